@@ -1,7 +1,7 @@
 //! Whether a baseline of Oxigraph's own bugs lets `--check` pass on it, and still fail on a new fault.
 
 use rd2::internals::campaign::Plan;
-use rd2::internals::finding::Baseline;
+use rd2::internals::finding::{Baseline, Run};
 
 use crate::support::faults::{Base, Subject, new_bugs};
 use crate::{Options, target};
@@ -25,24 +25,37 @@ pub fn measure(Options { plan, faults }: &Options) -> bool {
         let run = oxigraph.run(&plan, Some(&file));
         let new: Vec<_> = new_bugs(&run).iter().map(|bug| bug.id()).collect();
         println!("seed {}: {} new {}", plan.seed, new.len(), new.join(" "));
-        passing.extend(new.is_empty().then_some(plan));
+        passing.extend(new.is_empty().then_some((plan, run)));
     }
     let figure =
         format!("{} of {SEEDS} new seeds pass, with {} known", passing.len(), baseline.entries().len());
     let is_quiet = target(passing.len() >= 9, figure);
 
     // Only on a seed that passes without the fault is a failure the fault's doing.
-    let Some(plan) = passing.first() else { return false };
+    let Some((plan, faultless)) = passing.first() else { return false };
     let mut failing = 0;
     for (_, fault) in faults {
         let subject = Subject::with_faults(Base::Oxigraph, &[fault]);
-        // A form that is rare in each round need not be rare in the run.
-        let in_whole_run = || new_bugs(&subject.run(plan, Some(&file))).first().copied().cloned();
-        let bug = subject.first_bug(plan, Some(&file)).or_else(in_whole_run);
-        failing += usize::from(bug.is_some());
-        println!("{:<36}{}", fault.name, bug.map_or("PASSES".to_owned(), |bug| bug.id()));
+        let bug = subject.first_bug(plan, Some(&file)).map(|bug| bug.id()).ok_or(()).or_else(|()| {
+            // A form that is rare in each round need not be rare in the run.
+            let run = subject.run(plan, Some(&file));
+            new_bugs(&run).first().map(|bug| bug.id()).ok_or_else(|| risen(faultless, &run))
+        });
+        failing += usize::from(bug.is_ok());
+        println!("{:<36}{}", fault.name, bug.unwrap_or_else(|risen| format!("PASSES{risen}")));
     }
     let figure =
         format!("{failing} of {} faults on Oxigraph fail the check on seed {}", faults.len(), plan.seed);
     is_quiet & target(10 * failing >= 9 * faults.len(), figure)
+}
+
+/// The known findings that a fault was taken for.
+fn risen(before: &Run, after: &Run) -> String {
+    let count_before =
+        |id: &str| before.summary.findings.iter().find(|it| it.id == id).map_or(0, |it| it.count);
+    let counts = after.summary.findings.iter().map(|it| (&it.id, count_before(&it.id), it.count));
+    counts
+        .filter(|(_, from, to)| to > from)
+        .map(|(id, from, to)| format!("; {id} from {from} to {to}"))
+        .collect()
 }

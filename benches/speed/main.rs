@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use measure::{Usage, campaign, median};
 use oxigraph::sparql::{QueryResults, SparqlEvaluator};
+use oxrdfio::RdfFormat;
 use rd2::internals::generate::{Random, Round, Settings};
 
 #[global_allocator]
@@ -16,7 +17,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const REPEATS: usize = 3;
 
-/// The data, as N-Quads, and the queries of a round.
+/// The data and the queries of a round.
 struct Work {
     data: String,
     queries: Vec<String>,
@@ -46,11 +47,11 @@ fn main() {
 }
 
 /// Seconds on one thread to parse and evaluate every query and throw the answers away.
-fn bare_oxigraph(work: &[Work]) -> f64 {
+fn bare_oxigraph(work: &[Work], format: RdfFormat) -> f64 {
     let start = Instant::now();
     for Work { data, queries } in work {
         let store = oxigraph::store::Store::new().unwrap();
-        store.load_from_reader(oxrdfio::RdfFormat::NQuads, data.as_bytes()).unwrap();
+        store.load_from_reader(format, data.as_bytes()).unwrap();
         for text in queries {
             // Oxigraph panics on some queries.
             drop(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
@@ -69,7 +70,10 @@ fn cpu() {
     let (work, usual_hook) = (default_work(), std::panic::take_hook());
     std::panic::set_hook(Box::new(|_| {}));
     let pair = |_| {
-        (bare_oxigraph(&work), campaign(&["--store", "oxigraph", "--no-reduce", "--update-num", "0"]).own_cpu)
+        (
+            bare_oxigraph(&work, RdfFormat::NQuads),
+            campaign(&["--store", "oxigraph", "--no-reduce", "--update-num", "0"]).own_cpu,
+        )
     };
     let (bare, ours): (Vec<_>, Vec<_>) = (0..REPEATS).map(pair).unzip();
     std::panic::set_hook(usual_hook);
@@ -120,6 +124,15 @@ fn people(triples: usize) -> String {
     text
 }
 
+/// For each file, the run of median time.
+fn medians_in_turns(files: &[String; 2], run: impl Fn(&str) -> Usage) -> [Usage; 2] {
+    let runs: (Vec<_>, Vec<_>) = (0..REPEATS).map(|_| (run(&files[0]), run(&files[1]))).unzip();
+    <[_; 2]>::from(runs).map(|mut runs| {
+        runs.sort_by(|one, other| one.seconds.total_cmp(&other.seconds));
+        runs.swap_remove(REPEATS / 2)
+    })
+}
+
 fn data() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
@@ -128,19 +141,26 @@ fn data() {
         "SELECT ?name { ?p :knows/:name ?name ; :age 42 } ORDER BY ?name LIMIT 20",
         "SELECT ?p ?home { ?p :home ?home ; :age ?age FILTER(?age < 3) }",
         "SELECT ?friend { :p1 :knows|:knows ?friend }",
-    ];
+    ]
+    .map(|query| format!("PREFIX : <http://example.org/>\n{query}"));
     std::fs::create_dir(path("queries")).unwrap();
     for (index, query) in queries.iter().enumerate() {
-        std::fs::write(
-            path(&format!("queries/{index}.rq")),
-            format!("PREFIX : <http://example.org/>\n{query}"),
-        )
-        .unwrap();
+        std::fs::write(path(&format!("queries/{index}.rq")), query).unwrap();
     }
+    let files = [100_000, 1_000_000].map(|triples| {
+        let file = path(&format!("{triples}.ttl"));
+        std::fs::write(&file, people(triples)).unwrap();
+        file
+    });
+    let [small, large] = medians_in_turns(&files, |file| {
+        let work = Work { data: std::fs::read_to_string(file).unwrap(), queries: queries.to_vec() };
+        Usage { seconds: bare_oxigraph(&[work], RdfFormat::Turtle), ..Usage::default() }
+    });
+    let (small, large) = (small.seconds, large.seconds);
+    println!("data: Oxigraph alone takes {small:.1} and {large:.1} s ({:.1} times)", large / small);
     for (name, more) in [("generated", &[][..]), ("own", &["--queries", &path("queries")])] {
-        let [small, large] = [100_000, 1_000_000].map(|triples| {
-            std::fs::write(path("data.ttl"), people(triples)).unwrap();
-            campaign(&[&["--store", "oxigraph", "--data", &path("data.ttl")], more].concat())
+        let [small, large] = medians_in_turns(&files, |file| {
+            campaign(&[&["--store", "oxigraph", "--data", file], more].concat())
         });
         println!(
             "data: {name} queries on 100,000 and 1,000,000 triples: {:.1} and {:.1} s ({:.1} times), {:.0} and {:.0} MB \

@@ -207,9 +207,6 @@ impl Campaign {
 }
 
 fn outcome(folder: &Folder, is_kept: bool) -> CampaignOutcome {
-    let table = report::closing_table(folder.run(), folder.path(), Style::Plain);
-    let place = folder.path().display().to_string();
-    let lines = table.split_inclusive('\n').filter(|line| is_kept || !line.contains(&place));
     let findings = folder.run().findings().map(|(listed, finding)| Discovery {
         id: listed.id.clone(),
         title: report::title(finding),
@@ -223,6 +220,6 @@ fn outcome(folder: &Folder, is_kept: bool) -> CampaignOutcome {
         queries: folder.summary().tally.queries,
         updates: folder.summary().tally.updates,
         findings: findings.collect(),
-        table: lines.collect(),
+        table: report::closing_table(folder.run(), is_kept.then(|| folder.path()), Style::Plain),
     }
 }

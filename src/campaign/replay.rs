@@ -49,7 +49,7 @@ impl Exhibit {
         let name = finding.id();
         let Finding { signature, oracle, flaky, expected, .. } = finding;
         let (case, written_text, expected) = match finding.original.filter(|_| original) {
-            Some(case) => (case, None, None),
+            Some(original) => (original.case(), None, None),
             None => (finding.case, finding.written_text, expected),
         };
         Exhibit { name, case, written_text, record: Some(Record { signature, oracle, flaky, expected }) }

@@ -46,7 +46,7 @@ pub fn conclude(mut folder: Folder, gate: &GateFlags) -> Done {
         folder.use_baseline(baseline)?;
     }
     report::render(&folder)?;
-    console::rendered(&report::closing_table(folder.run(), folder.path(), console::style()));
+    console::rendered(&report::closing_table(folder.run(), Some(folder.path()), console::style()));
     added.inspect(|line| console::result(line));
     let summary = folder.summary();
     if gate.check && summary.new_bugs() > 0 {

@@ -10,9 +10,10 @@ use toml::Spanned;
 use super::case_files::{StepHead, written_text};
 use super::encoding::StoredMismatch;
 use super::files::{Versioned, at};
+use super::matching::{can_be_known, recomputed};
 use super::*;
-use crate::judge::{Kind, Mismatch, Verdict};
-use crate::sparql::{Case, Element, Visit, Walk, parse_trig};
+use crate::judge::Mismatch;
+use crate::sparql::{Case, parse_trig};
 
 const HEADER: &str = "\
 # Known findings: `rd2 --check --baseline FILE` does not fail on these.
@@ -116,34 +117,6 @@ impl Baseline {
         &self.entries
     }
 
-    /// The entry with this finding's signature, as stored or as this release computes it; else one that covers it.
-    pub fn entry_for(&self, finding: &Finding) -> Option<&Known> {
-        if !can_be_known(finding) {
-            return None;
-        }
-        let with =
-            |signature: &Signature| self.candidates(finding).find(|entry| entry.signature == *signature);
-        with(&finding.signature)
-            .or_else(|| {
-                with(&recomputed(&finding.case, finding.failures().next()?.1, finding.signature.is_coarse()))
-            })
-            .or_else(|| self.candidates(finding).find(|entry| entry.signature.covers(&finding.signature)))
-    }
-
-    /// A bug that takes an intricate query to show does not account for a plain query that fails.
-    fn candidates(&self, finding: &Finding) -> impl Iterator<Item = &Known> {
-        let is_plain = !is_intricate(&finding.case)
-            && finding.signature.kind == Kind::WrongResult
-            && !finding.signature.is_coarse();
-        self.entries.iter().filter(move |entry| !(is_plain && is_intricate(&entry.case)))
-    }
-
-    /// An entry of which this finding may be another form.
-    pub fn entry_resembling(&self, finding: &Finding) -> Option<&Known> {
-        let is_reduced = can_be_known(finding) && !finding.signature.is_coarse();
-        self.candidates(finding).find(|entry| is_reduced && entry.signature.resembles(&finding.signature))
-    }
-
     /// Appends the reduced bugs that it does not know yet, and returns how many.
     pub fn add<'a>(&mut self, findings: impl IntoIterator<Item = &'a Finding>) -> Result<usize, FileError> {
         let mut new = std::collections::BTreeMap::new();
@@ -192,30 +165,6 @@ impl Baseline {
     pub fn save(&self) -> Result<(), FileError> {
         write_atomically(&self.path.canonicalize().unwrap_or_else(|_| self.path.clone()), &self.text)
     }
-}
-
-fn is_intricate(case: &Case) -> bool {
-    const MOST_PLAIN_CLAUSES: usize = 4;
-    struct Clauses(usize);
-    impl Visit for Clauses {
-        fn element(&mut self, _: &Element) {
-            self.0 += 1;
-        }
-    }
-    let mut clauses = Clauses(0);
-    case.steps.walk(&mut clauses);
-    clauses.0 > MOST_PLAIN_CLAUSES
-}
-
-fn recomputed(case: &Case, mismatch: &Mismatch, coarse: bool) -> Signature {
-    if coarse { Signature::coarse(case, mismatch) } else { Signature::of(case, mismatch) }
-}
-
-/// A note never fails a check. An unreduced bug may hide others, so it is let pass only where no budget would
-/// reduce it.
-fn can_be_known(finding: &Finding) -> bool {
-    let is_irreducible = finding.flaky || finding.signature.kind == Kind::Hang;
-    finding.signature.verdict == Verdict::Bug && (!finding.signature.is_coarse() || is_irreducible)
 }
 
 impl StoredEntry {

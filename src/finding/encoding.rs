@@ -191,6 +191,8 @@ pub(super) struct StoredMismatch {
     missing: Rows,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     extra: Rows,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    only_copies: bool,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     detail: String,
 }
@@ -205,6 +207,7 @@ impl StoredMismatch {
             vars: encode_vars(&mismatch.vars),
             missing: encode_rows(&mismatch.missing),
             extra: encode_rows(&mismatch.extra),
+            only_copies: mismatch.only_copies,
             detail: mismatch.detail.clone(),
         }
     }
@@ -219,6 +222,7 @@ impl StoredMismatch {
             missing: decode_rows(self.missing, self.vars.len())?,
             extra: decode_rows(self.extra, self.vars.len())?,
             vars: self.vars.into_iter().map(Var::new).collect(),
+            only_copies: self.only_copies,
             detail: self.detail,
         })
     }

@@ -77,7 +77,7 @@ impl Finding {
                 let remark = format!("# Not copied: the {} quads given to rd2.\n", original.data.len());
                 write_inside(folder, &format!("original/{DATA_FILE}"), &remark)?;
             }
-            Some(original) => drop(write_case(folder, "original/", original, None)?),
+            Some(original) => drop(write_case(folder, "original/", &original.case(), None)?),
             None => {}
         }
         self.write_answers(folder)?;
@@ -130,7 +130,7 @@ fn write_outcome(folder: &Path, stem: &str, outcome: &Outcome, prologue: &Prolog
 
 impl StoredFinding {
     fn of(finding: &Finding) -> Self {
-        let heads = |case: &Case| case.steps.iter().map(StepHead::of).collect();
+        let heads = |steps: &[Step]| steps.iter().map(StepHead::of).collect();
         let witness = |witness: &Witness| StoredWitness {
             store: witness.store.clone(),
             sent: witness.sent.clone(),
@@ -146,8 +146,8 @@ impl StoredFinding {
             oracle: finding.oracle,
             origin: finding.origin,
             flaky: finding.flaky,
-            steps: heads(&finding.case),
-            original: finding.original.as_ref().map(|case| StoredOriginal { steps: heads(case) }),
+            steps: heads(&finding.case.steps),
+            original: finding.original.as_ref().map(|case| StoredOriginal { steps: heads(&case.steps) }),
             control: finding.control.as_ref().map(Query::to_string),
             related: finding.related.iter().map(Query::to_string).collect(),
             expected: finding.expected.as_ref().map(StoredOutcome::of),
@@ -177,7 +177,7 @@ impl StoredFinding {
             origin: self.origin,
             flaky: self.flaky,
             case,
-            original,
+            original: original.map(Original::from),
             written_text,
             expected: self.expected.map(StoredOutcome::decode).transpose()?,
             related: self.related.into_iter().map(query).collect::<Result<_, _>>()?,

@@ -6,6 +6,7 @@ mod encoding;
 mod files;
 mod finding_files;
 mod folder;
+mod matching;
 mod record;
 mod rounds;
 mod run;

@@ -1,10 +1,12 @@
 //! A finding, whole: enough to show it, replay it and merge it with another run's.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::Signature;
 use crate::judge::Mismatch;
-use crate::sparql::{Answer, Case, Query};
+use crate::sparql::{Answer, Case, Dataset, Query, Step};
 use crate::store::{Failure, StoreInfo};
 
 /// What a store's answer is held against.
@@ -43,7 +45,7 @@ pub struct Finding {
     pub flaky: bool,
     pub case: Case,
     /// The case before reduction; `None` if `case` is not reduced.
-    pub original: Option<Case>,
+    pub original: Option<Original>,
     /// The text of the last step, where it is a user's and not the print of the tree.
     pub written_text: Option<String>,
     /// What the oracle wanted, where it has an answer to show.
@@ -56,12 +58,31 @@ pub struct Finding {
     pub control: Option<Query>,
 }
 
+/// A case as it was met. Its data, which can be large, is shared with the round.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Original {
+    pub data: Arc<Dataset>,
+    pub steps: Vec<Step>,
+}
+
+impl Original {
+    pub fn case(&self) -> Case {
+        Case { data: Dataset::clone(&self.data), steps: self.steps.clone() }
+    }
+}
+
+impl From<Case> for Original {
+    fn from(Case { data, steps }: Case) -> Self {
+        Original { data: Arc::new(data), steps }
+    }
+}
+
 /// What the last step of a case came to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
     Answer(Answer),
     /// After loading or a write.
-    State(crate::sparql::Dataset),
+    State(Dataset),
     Failure(Failure),
 }
 

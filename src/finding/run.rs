@@ -12,8 +12,6 @@ pub const FINDINGS_FOLDER: &str = "findings";
 /// Where a finding's former example waits while a better one is moved into its place.
 pub(super) const REPLACED_FOLDER: &str = ".replaced";
 
-const QUERIES_TO_A_RARE_FORM: u64 = 5000;
-
 #[derive(Clone, Debug)]
 pub struct Run {
     pub summary: Summary,
@@ -146,15 +144,12 @@ pub fn finding_folder(folder: &Path, id: &str) -> Result<PathBuf, FileError> {
 }
 
 fn mark_known<'a>(summary: &mut Summary, example: impl Fn(&str) -> Option<&'a Finding>, baseline: &Baseline) {
-    // A bug that depends on the plan has more forms than any baseline lists, but each of them is rare.
-    let rare = (summary.tally.queries / QUERIES_TO_A_RARE_FORM).max(2);
     let mut met = Vec::new();
     for listed in &mut summary.findings {
         let finding = example(&listed.id);
         let entry = finding.and_then(|finding| baseline.entry_for(finding));
-        let is_rare = listed.count <= rare.saturating_mul(listed.stores.len() as u64);
         listed.known = entry.map(|entry| entry.reason.clone()).or_else(|| {
-            let like = baseline.entry_resembling(finding.filter(|_| is_rare)?)?;
+            let like = baseline.entry_resembling(finding?, listed.count, summary.tally.queries)?;
             Some(format!("probably a rare form of {}: {}", like.signature.id(), like.reason))
         });
         met.extend(entry.map(|entry| &entry.signature));

@@ -8,16 +8,19 @@ use sha2::{Digest, Sha256};
 use crate::generate::{Feature, Features};
 use crate::judge::{Deviation, Kind, Mismatch, Verdict};
 use crate::reduce::{
-    Shape, error_class, features_of, mixes_types, regex_construct, telling_features, term_families,
+    Shape, computes, error_class, features_of, has_empty_list, is_panic, mixes_types, regex_construct,
+    telling_features, term_families,
 };
 use crate::referee::{Freedom, Stance};
 use crate::sparql::{Case, Expr, Query, Step};
 
 /// Marks the signature of a case that was not reduced to its end.
 const COARSE: &str = "unreduced";
+/// Marks a path that gives the right rows too often or too seldom. How paths count is a rule of its own (§18.4).
+pub(super) const DUPLICATES: &str = "duplicates";
 
 /// A feature goes unsaid beside one that is a special case of it.
-const IMPLIED: [(Feature, Feature); 9] = [
+pub(super) const IMPLIED: [(Feature, Feature); 9] = [
     (Feature::GRAPH, Feature::GRAPH_VARIABLE),
     (Feature::VALUES, Feature::UNDEF),
     (Feature::VALUES, Feature::TRAILING_VALUES),
@@ -35,6 +38,8 @@ const OVERSHADOWED: [(&[Feature], &[Feature]); 3] = [
     (&[Feature::WITH, Feature::GRAPH], &[Feature::USING, Feature::USING_NAMED, Feature::VALUES]),
     (&[Feature::DISTINCT, Feature::LIMIT], &[Feature::ORDER_BY, Feature::DESC, Feature::OFFSET]),
 ];
+
+const GROUPS_AND_DIRECTION: [Feature; 4] = [Feature::GROUP_BY, Feature::MIN, Feature::MAX, Feature::DESC];
 
 /// A coarse signature names the first of these families that the case uses.
 const AREAS: [&str; 5] = ["graph-store", "updates", "datasets", "paths", "aggregates"];
@@ -62,16 +67,20 @@ impl Signature {
         }
         let class = error_class(mismatch);
         // A panic names its place in the code.
-        let mut names = if class.starts_with("panic") {
-            BTreeSet::new()
-        } else {
-            feature_names(features_left(case, mismatch))
-        };
+        let features = if is_panic(mismatch) { Features::default() } else { features_left(case, mismatch) };
+        let mut names = feature_names(features);
+        if mismatch.only_copies && features.iter().any(|feature| feature.family() == "paths") {
+            names.insert(DUPLICATES.to_owned());
+        }
+        if features.iter().any(computes) && has_empty_list(&case.steps) {
+            names.insert("empty-list".to_owned());
+        }
         // Many kinds of value lead to one complaint, and its words tell causes apart better than they do.
         if !class.is_empty() {
             names.insert(class);
         } else if mismatch.deviation == Deviation::Order && mixes_types(case) {
-            names.remove(Feature::DESC.name());
+            // Groups and the direction only decide in which order the keys meet.
+            names.retain(|name| !GROUPS_AND_DIRECTION.iter().any(|feature| feature.name() == name));
             names.insert("mixed-types".to_owned());
         } else if mismatch.deviation != Deviation::Failed {
             names.extend(
@@ -99,40 +108,11 @@ impl Signature {
 
     /// Whether it comes from [`Signature::coarse`] and is a bug's, so that it may stand for several causes.
     pub fn is_coarse(&self) -> bool {
-        self.constructs.iter().any(|name| name == COARSE)
+        self.names(COARSE)
     }
 
-    /// Whether knowing this one accounts for `other`. A bug in the interplay of patterns depends on the
-    /// store's plan, so that more patterns around it, or another direction, may be needed to show it.
-    pub fn covers(&self, other: &Signature) -> bool {
-        self == other
-            || (self.verdict, self.kind) == (other.verdict, other.kind)
-                && self.constructs.iter().all(|name| other.constructs.contains(name))
-                && self.features().iter().filter(is_pattern).count() > 1
-    }
-
-    /// Whether `other` could be this bug on other terms, under another plan, or with its rows arriving in
-    /// another order. Weaker than [`Signature::covers`].
-    pub fn resembles(&self, other: &Signature) -> bool {
-        let (ours, mut theirs) = (self.features(), other.features());
-        let implied = IMPLIED.iter().filter(|(_, special)| theirs.contains(*special));
-        theirs = theirs.union(implied.map(|(general, _)| *general).collect());
-        let shared: Vec<_> = ours.iter().filter(|feature| theirs.contains(*feature)).collect();
-        let depends_on_plan = match self.deviation {
-            Deviation::Order => other.deviation == Deviation::Order,
-            _ => shared.iter().any(is_pattern),
-        };
-        let differs_in_terms_alone =
-            self.deviation == other.deviation && !ours.is_empty() && ours == other.features();
-        (self.verdict, self.kind) == (other.verdict, other.kind)
-            && (differs_in_terms_alone || depends_on_plan && shared.len() >= ours.iter().count().min(2))
-    }
-
-    fn features(&self) -> Features {
-        Feature::all()
-            .into_iter()
-            .filter(|feature| self.constructs.iter().any(|name| name == feature.name()))
-            .collect()
+    pub(super) fn names(&self, construct: &str) -> bool {
+        self.constructs.iter().any(|name| name == construct)
     }
 
     /// A note is its freedom; a rewritten literal is its kind of rewrite.
@@ -197,13 +177,12 @@ impl Signature {
 }
 
 fn features_left(case: &Case, mismatch: &Mismatch) -> Features {
-    let features = match &case.steps[..] {
-        // Any query shows what a write has left stale.
-        [earlier @ .., Step::Query(_)] if features_of(earlier).iter().any(Feature::is_write) => {
-            features_of(earlier).iter().filter(|feature| feature.is_write()).collect()
-        }
-        steps => telling_features(steps),
+    // Any query shows what a write has left stale.
+    let writes: Features = match &case.steps[..] {
+        [earlier @ .., Step::Query(_)] => features_of(earlier).iter().filter(|it| it.is_write()).collect(),
+        _ => Features::default(),
     };
+    let features = if writes.is_empty() { telling_features(&case.steps) } else { writes };
     // It stays only if VALUES inside the pattern works, so the fault is in when it is joined.
     if features.contains(Feature::TRAILING_VALUES) && mismatch.kind == Kind::WrongResult {
         return [Feature::TRAILING_VALUES].into_iter().collect();
@@ -228,10 +207,6 @@ fn features_left(case: &Case, mismatch: &Mismatch) -> Features {
             || mismatch.deviation == Deviation::Order && matches!(feature.family(), "patterns" | "paths")
     };
     features.iter().filter(|feature| !is_bystander(feature)).collect()
-}
-
-fn is_pattern(feature: &Feature) -> bool {
-    matches!(feature.family(), "patterns" | "datasets" | "paths")
 }
 
 /// What sets apart two faults of one function or aggregate.

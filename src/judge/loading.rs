@@ -61,6 +61,14 @@ fn blind_quad(quad: Quad<'_>) -> (u64, Option<&Term>) {
     (position(quad), blind(&quad.1.object))
 }
 
+fn blind_quads(data: &Dataset) -> FxHashSet<(u64, Option<&Term>)> {
+    data.quads().map(blind_quad).collect()
+}
+
+fn has_blank(triple: &Triple) -> bool {
+    triple.terms().into_iter().any(Term::is_blank)
+}
+
 /// What is the same for the literals that a store may merge: one type, derived ones aside, and one value.
 fn meaning(term: &Term) -> u64 {
     let datum = Datum::new(term.clone());
@@ -73,22 +81,23 @@ fn meaning(term: &Term) -> u64 {
 }
 
 pub fn judge_loading(loaded: &Dataset, read_back: &Dataset) -> Loading {
-    let (ours, theirs): (FxHashSet<_>, FxHashSet<_>) =
-        (loaded.quads().map(blind_quad).collect(), read_back.quads().map(blind_quad).collect());
     let renaming = |object: &dyn Fn(&Term) -> u64| match isomorphism::find(
         &structure(loaded, object),
         &structure(read_back, object),
     ) {
         Outcome::Renaming(labels) => Some(BlankTable(labels)),
-        Outcome::TooHard => Some(BlankTable::default()),
+        Outcome::TooHard => (blind_quads(loaded) == blind_quads(read_back)).then(BlankTable::default),
         Outcome::Different => None,
     };
-    let is_alike = ours == theirs && loaded.len() == read_back.len();
+    let was_loaded = |(graph, triple): Quad| loaded.graph(graph).is_some_and(|graph| graph.contains(triple));
+    let is_alike = loaded.len() == read_back.len()
+        && read_back.quads().filter(|(_, triple)| !has_blank(triple)).all(was_loaded);
     if let Some(blanks) = is_alike.then(|| renaming(&|object| hash_of(object))).flatten() {
         return Loading { mismatches: Vec::new(), rewrites: BTreeSet::new(), blanks, changed: None };
     }
     let blanks = renaming(&meaning).unwrap_or_default();
     let changed = read_back.map(|term| blanks.0.get(term).unwrap_or(term).clone());
+    let theirs = blind_quads(read_back);
     let (kept, absent): (Vec<_>, Vec<_>) =
         loaded.quads().partition(|quad| theirs.contains(&blind_quad(*quad)));
     let (rewrites, notes) = rewrites(absent.iter().copied(), &changed);
@@ -118,9 +127,7 @@ pub fn judge_failed_loading(data: &Dataset, failure: &Failure) -> Option<Mismatc
 /// The quads with blank nodes, each once as far as `object` tells literals apart.
 fn structure<'a>(data: &'a Dataset, object: &dyn Fn(&Term) -> u64) -> Structure<'a> {
     let (mut structure, mut seen) = (Structure::default(), FxHashSet::default());
-    for quad @ (_, triple) in
-        data.quads().filter(|(_, triple)| triple.terms().into_iter().any(Term::is_blank))
-    {
+    for quad @ (_, triple) in data.quads().filter(|(_, triple)| has_blank(triple)) {
         let shape = hash_of((position(quad), blind(&triple.object).map(object)));
         if seen.insert((shape, &triple.subject, Some(&triple.object).filter(|object| object.is_blank()))) {
             structure.push(shape, triple.terms().into_iter());

@@ -206,7 +206,19 @@ impl<'a> Comparison<'a> {
         Leftover { missing, extra: matching.supply }
     }
 
+    fn differs_in_copies_alone(&self, leftover: &Leftover) -> bool {
+        let shown: FxHashSet<_> = self.candidates.iter().flatten().collect();
+        !leftover.is_empty()
+            && self.candidates.iter().all(|wanted| !wanted.is_empty())
+            && leftover
+                .missing
+                .iter()
+                .enumerate()
+                .all(|(wanted, count)| *count == 0 || shown.contains(&wanted))
+    }
+
     fn describe(&self, rows: &[Cells], leftover: Leftover, repeats: Vec<Cells>) -> Mismatch {
+        let only_copies = self.differs_in_copies_alone(&leftover);
         let example =
             |wanted: &Wanted| wanted.cells.iter().map(|cell| cell.term().cloned()).collect::<Cells>();
         let missing = self
@@ -244,6 +256,7 @@ impl<'a> Comparison<'a> {
         };
         Mismatch {
             vars: self.bounds.vars.clone(),
+            only_copies: only_copies && matches!(deviation, Deviation::Missing | Deviation::Extra),
             missing,
             extra,
             detail,
@@ -267,6 +280,7 @@ impl Mismatch {
             vars,
             missing,
             extra,
+            only_copies: false,
             detail: String::new(),
         }
     }

@@ -56,6 +56,8 @@ pub struct Mismatch {
     pub vars: Vec<Var>,
     pub missing: Vec<Cells>,
     pub extra: Vec<Cells>,
+    /// Whether the rows are the right ones, and only occur too often or too seldom.
+    pub only_copies: bool,
     /// A sentence where rows do not say it: the store's error, the inverted pair, the kind of rewrite.
     pub detail: String,
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::scene::Site;
 use crate::generate::{Feature, Features};
 use crate::judge::{Kind, Mismatch};
 use crate::sparql::*;
@@ -51,7 +50,8 @@ fn is_slice(feature: Feature) -> bool {
     matches!(feature, Feature::LIMIT | Feature::OFFSET)
 }
 
-fn computes(feature: Feature) -> bool {
+/// Whether it is an operator, a cast or a function.
+pub fn computes(feature: Feature) -> bool {
     matches!(feature.family(), "operators" | "casts") || feature.family().contains("function")
 }
 
@@ -84,17 +84,18 @@ pub fn mixes_types(case: &Case) -> bool {
     kinds.len() > 1
 }
 
+/// Each with the place of its argument, counted from the pattern, and the texts that show it.
+pub const REGEX_CONSTRUCTS: [(&str, usize, &[&str]); 6] = [
+    ("line-flag", 2, &["m", "s"]),
+    ("case-or-space-flag", 2, &["i", "x"]),
+    ("back-reference", 0, &["\\1", "\\2"]),
+    ("class-escape", 0, &["\\w", "\\W", "\\d", "\\D", "\\s", "\\S", "\\p", "\\P"]),
+    ("replacement-escape", 1, &["\\"]),
+    ("replacement-group", 1, &["$"]),
+];
+
 /// The most particular construct in the patterns, replacements and flags of REGEX and REPLACE.
 pub fn regex_construct(steps: &[Step]) -> Option<&'static str> {
-    /// Each with the place of its argument, counted from the pattern, and the texts that show it.
-    const CONSTRUCTS: [(&str, usize, &[&str]); 6] = [
-        ("line-flag", 2, &["m", "s"]),
-        ("case-or-space-flag", 2, &["i", "x"]),
-        ("back-reference", 0, &["\\1", "\\2"]),
-        ("class-escape", 0, &["\\w", "\\W", "\\d", "\\D", "\\s", "\\S", "\\p", "\\P"]),
-        ("replacement-escape", 1, &["\\"]),
-        ("replacement-group", 1, &["$"]),
-    ];
     let mut calls: Vec<[String; 3]> = Vec::new();
     Expr::each(steps, &mut |expr| {
         let Expr::Call(Function::Builtin(builtin), arguments) = expr else { return };
@@ -111,7 +112,18 @@ pub fn regex_construct(steps: &[Step]) -> Option<&'static str> {
     let is_used = |place: usize, signs: &[&str]| {
         calls.iter().any(|call| signs.iter().any(|sign| call[place].contains(sign)))
     };
-    CONSTRUCTS.into_iter().find(|(_, place, signs)| is_used(*place, signs)).map(|(name, ..)| name)
+    REGEX_CONSTRUCTS.into_iter().find(|(_, place, signs)| is_used(*place, signs)).map(|(name, ..)| name)
+}
+
+/// `IN ()`, `CONCAT()` or `COALESCE()`, which stores treat apart from lists with members.
+pub fn has_empty_list(steps: &[Step]) -> bool {
+    let is_empty = |expr: &Expr| match expr {
+        Expr::In { list, .. } | Expr::Call(Function::Builtin(Builtin::Concat | Builtin::Coalesce), list) => {
+            list.is_empty()
+        }
+        _ => false,
+    };
+    Expr::count(steps, is_empty) > 0
 }
 
 /// Whether values are compared or sorted, or only stored.
@@ -136,8 +148,8 @@ fn family(term: &Term) -> Option<&'static str> {
         Datatype::Xsd(Xsd::Boolean) => "boolean",
         Datatype::Xsd(Xsd::String) => "string",
         Datatype::Xsd(Xsd::Decimal) => "decimal",
-        Datatype::Xsd(Xsd::Float) => "float",
-        Datatype::Xsd(Xsd::Double) => "double",
+        // Which of the two shows a fault of rounding depends on the value.
+        Datatype::Xsd(Xsd::Float | Xsd::Double) => "floating-point",
         Datatype::Xsd(Xsd::DateTime) => "datetime",
         Datatype::Xsd(_) => "derived-integer",
         Datatype::Tagged(_) => "language-tag",
@@ -196,6 +208,10 @@ pub fn error_class(mismatch: &Mismatch) -> String {
         // A parser goes on to list the tokens that it could take at that very place.
         .take_while(|word| word != "one" && word != "expecting");
     words.take(WORDS).collect::<Vec<_>>().join("-")
+}
+
+pub fn is_panic(mismatch: &Mismatch) -> bool {
+    error_class(mismatch).starts_with("panic")
 }
 
 /// The first line, without what stands in quotes or brackets.

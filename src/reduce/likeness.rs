@@ -37,7 +37,11 @@ impl Likeness {
             && error_class(before) == error_class(after)
             && match self {
                 Likeness::Rows => is_same_difference(before, after),
-                Likeness::Shape if same_direction => Shape::of(before) == Shape::of(after),
+                // What loses a copy may lose the only one, but the reverse is another fault.
+                Likeness::Shape if after.only_copies && !before.only_copies => false,
+                Likeness::Shape if same_direction && !before.only_copies => {
+                    Shape::of(before) == Shape::of(after)
+                }
                 Likeness::Shape => Likeness::AnyRows.holds(before, after),
                 Likeness::Direction => {
                     same_direction || (before.deviation == Deviation::Altered && of_rows(after.deviation))
@@ -59,6 +63,7 @@ fn is_endless(mismatch: &Mismatch) -> bool {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shape {
     OtherRows,
+    OtherCopies,
     FewerCells,
     MoreCells,
     OtherDatatypes,
@@ -66,7 +71,7 @@ pub enum Shape {
 }
 
 impl Shape {
-    pub fn of(Mismatch { missing, extra, .. }: &Mismatch) -> Shape {
+    pub fn of(Mismatch { missing, extra, only_copies, .. }: &Mismatch) -> Shape {
         let cells = |rows: &[Cells]| rows.iter().flatten().flatten().count();
         let datatypes = |rows: &[Cells]| {
             let literals = rows.iter().flatten().flatten().filter_map(Term::as_literal);
@@ -75,6 +80,7 @@ impl Shape {
             datatypes
         };
         match cells(extra).cmp(&cells(missing)) {
+            _ if *only_copies => Shape::OtherCopies,
             _ if missing.len() != extra.len() => Shape::OtherRows,
             Ordering::Less => Shape::FewerCells,
             Ordering::Greater => Shape::MoreCells,

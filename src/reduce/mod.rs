@@ -14,8 +14,11 @@ mod scene;
 mod search;
 mod weight;
 
-pub use edits::last_step_alone;
-pub use essence::{error_class, features_of, mixes_types, regex_construct, telling_features, term_families};
+pub use edits::{excerpts, last_step_alone};
+pub use essence::{
+    REGEX_CONSTRUCTS, computes, error_class, features_of, has_empty_list, is_panic, mixes_types,
+    regex_construct, telling_features, term_families,
+};
 pub use likeness::{Shape, is_same_difference};
 pub use nearby::nearby_queries;
 pub use neutralise::{Neutraliser, is_same_answer};

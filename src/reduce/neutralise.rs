@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use super::edits::{OF_ONE_FEATURE, Pass};
 use super::essence::features_of;
 use super::likeness::bag;
-use super::scene::{Candidate, Scene, Site};
+use super::scene::{Candidate, Scene};
 use super::search::is_valid;
 use super::weight::{Weight, feature_weight};
 use crate::generate::{Feature, Features};
@@ -94,15 +94,8 @@ pub(super) fn single_edits(scene: &Scene, passes: &[Pass]) -> Vec<Candidate> {
 fn uses(steps: &[Step], feature: Feature) -> usize {
     /// The nodes of one type that use it themselves, and not only through another such node.
     fn owners<T: Site>(steps: &[Step], feature: Feature) -> usize {
-        let mut count = 0;
-        T::each(steps, &mut |node| {
-            if Features::of_part(node).contains(feature) {
-                let mut users = 0;
-                T::each(node, &mut |inner| users += usize::from(Features::of_part(inner).contains(feature)));
-                count += usize::from(users == 1);
-            }
-        });
-        count
+        let is_user = |node: &T| Features::of_part(node).contains(feature);
+        T::count(steps, |node| is_user(node) && T::count(node, is_user) == 1)
     }
     match features_of(steps).contains(feature) {
         false => 0,

@@ -1,7 +1,7 @@
 //! The parts of a query or update that can be asked on their own: inner groups, subqueries, and
 //! expressions with the rows that they are evaluated on.
 
-use super::scene::{Site, unused_vars};
+use super::scene::unused_vars;
 use crate::sparql::*;
 
 #[derive(Default)]
@@ -220,6 +220,13 @@ impl Parts {
 impl Hosted {
     pub fn is_under_graph_variable(&self) -> bool {
         matches!(self.graph, Some(VarOrIri::Var(_)))
+    }
+
+    /// A SELECT of these rows, ungrouped, in the order of `key`.
+    pub fn sorted_by(&self, key: &Expr) -> SubSelect {
+        let mut select = select_all(in_graph(self.graph.as_ref(), self.pattern.clone()));
+        select.body.order_by.push(OrderKey { expr: key.clone(), direction: None });
+        select
     }
 
     /// A SELECT of these rows with the value of `expr` beside each, and the variable of that value.

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::edits::map_terms;
 use super::essence::for_each_term;
-use super::scene::{Candidate, NAMESPACE, Site};
+use super::scene::{Candidate, NAMESPACE};
 use crate::sparql::*;
 
 /// From the plainest names to the most cautious, for a failure that hangs on the order or text of IRIs.

@@ -110,6 +110,12 @@ impl<'d> Evaluator<'d> {
             }
             _ => {
                 let truth = self.truth(expression, row, graph)?;
+                // A connective is an operator too, so an extension may give any term for its type error.
+                let is_connective =
+                    matches!(expression, Expression::Not(_) | Expression::Or(_) | Expression::And(_));
+                if is_connective && truth.error && truth.freedoms.contains(Freedom::Extension) {
+                    return Ok(Cell::free(truth.freedoms, Range::Anything));
+                }
                 let mut options = smallvec::SmallVec::<[Cell; 3]>::new();
                 options.extend(truth.yes.then(|| self.boolean(true)));
                 options.extend(truth.no.then(|| self.boolean(false)));

@@ -168,7 +168,9 @@ impl<'d> Merge<'d> {
     }
 
     pub fn nodes(&self) -> Vec<&'d Arc<Datum>> {
-        let mut seen = FxHashSet::default();
+        // Growing the set would read every node again.
+        let most = self.0.iter().map(|graph| graph.by_class[0].len() + graph.by_class[2].len()).sum();
+        let mut seen = FxHashSet::with_capacity_and_hasher(most, Default::default());
         let ends = self.0.iter().flat_map(|graph| &graph.facts).flat_map(|fact| [&fact[0], &fact[2]]);
         ends.filter(|node| seen.insert(ByTerm(node))).collect()
     }

@@ -5,7 +5,7 @@
 //! Substitution into EXISTS (§18.6) makes no valid pattern of a BIND whose target has a value outside.
 
 use super::{Freedom, Freedoms};
-use crate::sparql::{Body, Element, Expr, Group, Projection, Var, Visit, Walk};
+use crate::sparql::{Body, Element, Expr, Group, Projection, Site, Var, Visit, Walk};
 
 pub(super) fn freedoms(tree: &impl Walk) -> Freedoms {
     let mut search = Search::default();
@@ -20,35 +20,7 @@ pub(super) fn freedoms(tree: &impl Walk) -> Freedoms {
 }
 
 fn uses(tree: &impl Walk, var: &Var) -> usize {
-    struct Uses<'a>(&'a Var, usize);
-    impl Visit for Uses<'_> {
-        fn var(&mut self, var: &Var) {
-            self.1 += usize::from(var == self.0);
-        }
-    }
-    let mut uses = Uses(var, 0);
-    tree.walk(&mut uses);
-    uses.1
-}
-
-#[derive(Default)]
-struct BindTargets(Vec<Var>);
-
-impl Visit for BindTargets {
-    fn element(&mut self, element: &Element) {
-        if let Element::Bind(_, target) = element {
-            self.0.push(target.clone());
-        }
-    }
-}
-
-#[derive(Default)]
-struct Aggregates(usize);
-
-impl Visit for Aggregates {
-    fn expr(&mut self, expr: &Expr) {
-        self.0 += usize::from(matches!(expr, Expr::Aggregate(_)));
-    }
+    Var::count(tree, |used| used == var)
 }
 
 #[derive(Default)]
@@ -64,15 +36,14 @@ struct Search {
 impl Visit for Search {
     fn expr(&mut self, expr: &Expr) {
         if let Expr::Exists { pattern, .. } = expr {
-            let mut targets = BindTargets::default();
-            pattern.walk(&mut targets);
-            self.bound_in_exists.extend(targets.0.iter().map(|var| (var.clone(), uses(pattern, var))));
+            Element::each(pattern, &mut |element| {
+                if let Element::Bind(_, target) = element {
+                    self.bound_in_exists.push((target.clone(), uses(pattern, target)));
+                }
+            });
         }
-        if matches!(expr, Expr::Aggregate(_)) {
-            let mut aggregates = Aggregates::default();
-            expr.walk(&mut aggregates);
-            self.nests_aggregate |= aggregates.0 > 1;
-        }
+        let is_aggregate = |expr: &Expr| matches!(expr, Expr::Aggregate(_));
+        self.nests_aggregate |= is_aggregate(expr) && Expr::count(expr, is_aggregate) > 1;
     }
 
     fn projection(&mut self, projection: &Projection) {

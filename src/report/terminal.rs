@@ -89,16 +89,19 @@ pub(super) fn account_text(account: &Account, style: Style) -> String {
     lines.join("\n") + "\n"
 }
 
-/// The findings, the counts of each store, the seed and where the report is. It ends with a line break.
-pub fn closing_table(run: &Run, folder: &Path, style: Style) -> String {
+/// The findings, the counts of each store, the seed and where the report is, if it is kept. It ends with a
+/// line break.
+pub fn closing_table(run: &Run, folder: Option<&Path>, style: Style) -> String {
     let summary = &run.summary;
     let ink = if summary.new_bugs() > 0 || overview::is_untested(summary) { Ink::Red } else { Ink::Green };
     let mut end: Vec<_> = overview::cautions(summary).iter().map(|it| style.paint(Ink::Yellow, it)).collect();
     let headline = style.paint(ink, &overview::headline(summary));
     end.push(format!("{headline}: {}, {}", overview::effort(summary), overview::seeds(summary)));
-    let path = |name: &str| one_line(&folder.join(name).display().to_string());
-    end.push(format!("Report: {}", path(HTML_FILE)));
-    end.extend((!summary.findings.is_empty()).then(|| format!("Cases:  {}", path(FINDINGS_FOLDER))));
+    if let Some(folder) = folder {
+        let path = |name: &str| one_line(&folder.join(name).display().to_string());
+        end.push(format!("Report: {}", path(HTML_FILE)));
+        end.extend((!summary.findings.is_empty()).then(|| format!("Cases:  {}", path(FINDINGS_FOLDER))));
+    }
     let blocks = [finding_lines(run, style), not_met_lines(summary), store_table(summary, style), end];
     let blocks: Vec<_> =
         blocks.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).collect();

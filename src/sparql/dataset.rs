@@ -37,6 +37,9 @@ impl Triple {
     }
 }
 
+/// From this many quads on, loading is slow, and reading them back may be over the cap on answers.
+pub const LARGE_DATA: usize = 50_000;
+
 pub type Graph = IndexSet<Triple, FxBuildHasher>;
 
 /// A default graph and named graphs.

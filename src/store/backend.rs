@@ -68,15 +68,21 @@ pub(super) struct Limits {
 pub(super) struct Scale {
     time: u32,
     bytes: u32,
+    /// An answer with more rows is of no use, so a backend need not read on.
+    pub most_rows: usize,
 }
 
 impl Scale {
-    pub const ONE: Scale = Scale { time: 1, bytes: 1 };
+    pub const ONE: Scale = Scale { time: 1, bytes: 1, most_rows: usize::MAX };
 
     /// The limits are meant for small data, and grow with more.
     pub fn of(quads: usize) -> Self {
         let grown = |step| u32::try_from(1 + quads / step).unwrap_or(u32::MAX);
-        Scale { time: grown(50_000), bytes: grown(20_000) }
+        Scale { time: grown(50_000), bytes: grown(20_000), ..Scale::ONE }
+    }
+
+    pub fn with_most_rows(self, most_rows: usize) -> Self {
+        Scale { most_rows, ..self }
     }
 
     pub fn patient(self) -> Self {
@@ -148,12 +154,12 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(super) fn columns<const N: usize>(
     answer: Answer,
     names: [&str; N],
-) -> Result<Vec<[Option<Term>; N]>, Failure> {
+) -> Result<impl Iterator<Item = [Option<Term>; N]> + use<N>, Failure> {
     let Answer::Solutions(solutions) = answer else {
         return Err(Failure::new(FailureKind::Malformed, "the answer to a SELECT query is no table"));
     };
     let places = names.map(|name| solutions.vars.iter().position(|var| var.name() == name));
-    Ok(solutions.rows.into_iter().map(|mut row| places.map(|place| row.get_mut(place?)?.take())).collect())
+    Ok(solutions.rows.into_iter().map(move |mut row| places.map(|place| row.get_mut(place?)?.take())))
 }
 
 /// The quads in an answer with the columns `g`, `s`, `p` and `o`.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-const TOO_LARGE: &str = "the answer does not end within `max_answer`";
+const TOO_LARGE: &str = "the answer does not end within";
 
 /// A request that did not end in a well-formed answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,7 +42,11 @@ impl Failure {
     }
 
     pub(super) fn too_large(limit: usize) -> Self {
-        Self::new(FailureKind::Malformed, format!("{TOO_LARGE} ({limit} bytes)"))
+        Self::new(FailureKind::Malformed, format!("{TOO_LARGE} `max_answer` ({limit} bytes)"))
+    }
+
+    pub(super) fn too_many_rows(limit: usize) -> Self {
+        Self::new(FailureKind::Malformed, format!("{TOO_LARGE} {limit} rows"))
     }
 
     pub(crate) fn is_too_large(&self) -> bool {

@@ -112,7 +112,7 @@ impl Lease {
     pub fn read_back(&self) -> Result<Dataset, Failure> {
         const DEFAULT: &str = "{ ?s ?p ?o }";
         const NAMED: &str = "{ GRAPH ?g { ?s ?p ?o } }";
-        let read = |text: &str| quads_in(self.ask(text, Shape::Solutions)?);
+        let read = |text: &str| quads_in(self.ask(text, Shape::Solutions, usize::MAX)?);
         if let Some(names) = &self.names {
             let Some(text) = names.read_back_query() else { return Ok(Dataset::default()) };
             let (data, has_foreign) = names.logical_data(&read(&text)?);
@@ -143,6 +143,11 @@ impl Lease {
 
     /// `text` is the query's print, or what a user wrote; it goes as it is unless the lease is confined.
     pub fn query(&self, query: &Query, text: &str) -> Result<Answer, Failure> {
+        self.query_within(query, text, usize::MAX)
+    }
+
+    /// Like [`Lease::query`], but an answer with more rows or triples is a failure.
+    pub fn query_within(&self, query: &Query, text: &str, most_rows: usize) -> Result<Answer, Failure> {
         if !self.target.allows_service() {
             guard::check_no_service(query)?;
         }
@@ -150,7 +155,8 @@ impl Lease {
             self.scale != Scale::ONE
                 || Referee::new(&self.data, Quirks::default()).answer(query, Budget::GENERATED).is_err()
         };
-        let ask = |text| self.ask(text, Shape::of(query)).map_err(|failure| excuse(failure, is_heavy));
+        let ask =
+            |text| self.ask(text, Shape::of(query), most_rows).map_err(|failure| excuse(failure, is_heavy));
         let Some(names) = &self.names else { return ask(text) };
         let confined = names.confine_query(query)?;
         let mut answer = ask(&confined.text)?;
@@ -214,7 +220,7 @@ impl Lease {
         for graph in targets {
             let Some(physical) = self.names.as_ref().map(|names| names.physical(graph)) else { break };
             let text = format!("SELECT ?p WHERE {{ GRAPH {physical} {{ ?s ?p ?o }} }} LIMIT 1");
-            let is_present = self.ask(&text, Shape::Solutions)?.size() > 0;
+            let is_present = self.ask(&text, Shape::Solutions, usize::MAX)?.size() > 0;
             self.names.iter_mut().for_each(|names| names.set_present(graph, is_present));
         }
         Ok(())
@@ -236,14 +242,15 @@ impl Lease {
         halt.check().err().unwrap_or_else(|| halt.drop_store(reason))
     }
 
-    fn ask(&self, text: &str, shape: Shape) -> Result<Answer, Failure> {
+    fn ask(&self, text: &str, shape: Shape, most_rows: usize) -> Result<Answer, Failure> {
         let answer = self
-            .attempt(false, |backend, scale| backend.query(text, shape, scale))
+            .attempt(false, |backend, scale| backend.query(text, shape, scale.with_most_rows(most_rows)))
             .map_err(Failed::of_request)?;
         match self.target.traits().row_cap {
             Some(cap) if answer.size() == cap && shape != Shape::Boolean => {
                 Err(Failure::skipped(format!("the answer has {cap} rows, where this store cuts answers off")))
             }
+            _ if answer.size() > most_rows => Err(Failure::too_many_rows(most_rows)),
             _ => Ok(answer),
         }
     }

@@ -9,9 +9,9 @@ use super::lead::{Group, Lead, Presumption, take_next};
 use super::stand::{Recurrence, Stand};
 use super::{Suspect, TriageSettings};
 use crate::finding::{Oracle, Signature};
-use crate::judge::{Kind, Verdict};
-use crate::reduce::{Neutraliser, Reduced, last_step_alone, telling_features};
-use crate::sparql::{Case, Dataset, Step};
+use crate::judge::{Kind, Mismatch, Verdict};
+use crate::reduce::{Neutraliser, Reduced, excerpts, last_step_alone, telling_features};
+use crate::sparql::{Case, Dataset, LARGE_DATA, Query, Step};
 
 /// How many causes are sought in one suspect.
 const CAUSES_IN_A_SUSPECT: usize = 3;
@@ -130,15 +130,15 @@ impl<'a, 's> Inquest<'a, 's> {
             return;
         }
         let before = self.stand.spent;
+        if lead.data.len() >= LARGE_DATA {
+            self.move_to_excerpt(lead);
+        }
         if lead.steps.len() > 1
             && let Some(alone) = last_step_alone(&lead.case())
-            && let Some(mismatch) = self.stand.try_case(&alone, lead.oracle, &lead.mismatch).witness.mismatch
-            && (mismatch.verdict, mismatch.kind) == (lead.mismatch.verdict, lead.mismatch.kind)
         {
-            lead.data = Arc::new(alone.data);
-            lead.follow(alone.steps, mismatch);
+            self.move_if_failing(lead, alone, |_| true);
         }
-        if self.settings.referee && !matches!(lead.oracle, Oracle::Referee | Oracle::Differential) {
+        if self.may_go_to_referee(lead) {
             let mut case = lead.case();
             for query in self.stand.try_case(&case, lead.oracle, &lead.mismatch).related {
                 case.steps.pop();
@@ -155,10 +155,45 @@ impl<'a, 's> Inquest<'a, 's> {
         self.spent_apart += self.stand.spent - before;
     }
 
+    fn may_go_to_referee(&self, lead: &Lead) -> bool {
+        self.settings.referee && !matches!(lead.oracle, Oracle::Referee | Oracle::Differential)
+    }
+
+    /// Spares the store another load of large data, if the part of it that the wrong rows are about will do.
+    fn move_to_excerpt(&mut self, lead: &mut Lead) {
+        let (whole, steps) = (lead.data.clone(), lead.steps.clone());
+        let wrong_rows = [&lead.mismatch.missing[..], &lead.mismatch.extra].concat();
+        for data in excerpts(&whole, &steps, &wrong_rows).filter(|data| data.len() < whole.len()) {
+            let case = Case { data, steps: steps.clone() };
+            let deviation = lead.mismatch.deviation;
+            if self.move_if_failing(lead, case, |mismatch| mismatch.deviation == deviation) {
+                return;
+            }
+        }
+    }
+
+    /// Goes on with `case` if the store fails it with the lead's verdict and kind.
+    fn move_if_failing(&mut self, lead: &mut Lead, case: Case, is_alike: impl Fn(&Mismatch) -> bool) -> bool {
+        let mismatch = self.stand.try_case(&case, lead.oracle, &lead.mismatch).witness.mismatch;
+        let is_of_kind = |it: &Mismatch| (it.verdict, it.kind) == (lead.mismatch.verdict, lead.mismatch.kind);
+        let Some(mismatch) = mismatch.filter(is_of_kind).filter(is_alike) else { return false };
+        lead.data = Arc::new(case.data);
+        lead.follow(case.steps, mismatch);
+        true
+    }
+
     /// Reduces a lead, files what comes of it, and sets aside the others that the same cause explains.
     fn investigate(&mut self, mut lead: Lead<'s>) {
         *self.turns.entry(lead.group.clone()).or_default() += 1;
-        let signature = match self.trace(&mut lead) {
+        let mut traced = self.trace(&mut lead);
+        // A slice shows a wrong row only when the store happens to put it there.
+        if matches!(traced, Err(Recurrence::Flaky))
+            && let Some(whole) = unsliced(lead.case())
+            && self.move_if_failing(&mut lead, whole, |_| true)
+        {
+            traced = self.trace(&mut lead);
+        }
+        let signature = match traced {
             Ok(reduced) => {
                 let signature = self.learn(&lead, &reduced);
                 lead.reductions += 1;
@@ -222,7 +257,7 @@ impl<'a, 's> Inquest<'a, 's> {
         let (book, store) = (&*self.book, self.stand.store);
         let is_known = |signature: &Signature| book.is_known(signature, store);
         let reduced = self.stand.reduce(lead.case(), lead.mismatch.clone(), lead.oracle, &is_known);
-        if self.settings.referee && !matches!(lead.oracle, Oracle::Referee | Oracle::Differential) {
+        if self.may_go_to_referee(lead) {
             // The referee may be able to tell which of the small queries is wrong, where it could not of the large.
             let mut small = lead.clone();
             small.data = Arc::new(reduced.case.data.clone());
@@ -320,6 +355,11 @@ enum Effect {
     Passes,
     /// The lead goes on without the cause.
     StillFails,
+}
+
+fn unsliced(mut case: Case) -> Option<Case> {
+    let Some(Step::Query(Query { body, .. })) = case.steps.last_mut() else { return None };
+    ((body.limit.take(), body.offset.take()) != (None, None)).then_some(case)
 }
 
 fn signature_of(reduced: &Reduced) -> Signature {

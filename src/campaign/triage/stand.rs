@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Suspect;
 use crate::campaign::{Bench, Trial, shorten_mismatch};
-use crate::finding::{Finding, Oracle, Signature, Witness};
+use crate::finding::{Finding, Oracle, Original, Signature, Witness};
 use crate::judge::{Kind, Mismatch, Verdict};
 use crate::reduce::{Examiner, Memory, Reduced, Reply, is_same_answer, nearby_queries, reduce};
 use crate::referee::{Budget, Quirks, Referee};
@@ -163,7 +163,7 @@ impl<'a> Stand<'a> {
             flaky: false,
             control: self.control(case, oracle, again),
             case: case.clone(),
-            original: Some(suspect.case()),
+            original: Some(Original { data: suspect.data.clone(), steps: suspect.steps.clone() }),
             written_text: None,
             expected: trial.expected,
             related: trial.related,

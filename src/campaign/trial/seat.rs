@@ -4,14 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Evaluation, Needs, Question, Source, View};
+use crate::campaign::spawn;
 use crate::finding::{Outcome, Witness};
 use crate::judge::{BlankTable, Mismatch, Verdict, judge_answer, judge_failure, judge_loading, judge_write};
 use crate::referee::{self, Effect, Quirks, Undecided};
-use crate::sparql::{Answer, Dataset, Step};
+use crate::sparql::{Answer, Dataset, LARGE_DATA, Step};
 use crate::store::{Failure, FailureKind, Lease, Target};
-
-/// From this many quads on, loading is slow, and reading them back may be over the cap on answers.
-const LARGE: usize = 50_000;
 
 pub type Reply = Result<Answer, Failure>;
 
@@ -23,6 +21,10 @@ impl From<Reply> for Outcome {
 
 fn not_loaded() -> Failure {
     Failure::skipped("the data could not be loaded")
+}
+
+fn other_data() -> Failure {
+    Failure::skipped("the store is read-only and holds other data")
 }
 
 /// What a load left in a store.
@@ -108,7 +110,7 @@ impl Seat {
     /// Has the next case written anew, in case the store was emptied or restarted unnoticed.
     /// Large data is spared that, since it is to be loaded once.
     pub fn distrust(&mut self) {
-        let is_large = self.holding.as_ref().is_some_and(|holding| holding.loaded.len() >= LARGE);
+        let is_large = self.holding.as_ref().is_some_and(|holding| holding.loaded.len() >= LARGE_DATA);
         if !is_large && !self.target().is_read_only() {
             self.holding = None;
             self.lease.distrust();
@@ -125,17 +127,28 @@ impl Seat {
 
     /// Loads the data and reads it back.
     pub fn load(&mut self, data: &Arc<Dataset>) -> Result<Holding, Failure> {
-        let read_only = self.target().is_read_only();
-        let other_data = || Failure::skipped("the store is read-only and holds other data");
-        if read_only && let Some(holding) = &self.holding {
+        if self.target().is_read_only()
+            && let Some(holding) = &self.holding
+        {
             return if self.holds(data) { Ok(holding.clone()) } else { Err(other_data()) };
         }
+        let as_loaded = View::new(data.clone(), self.quirks.clone());
+        std::thread::scope(|scope| {
+            if data.len() >= LARGE_DATA {
+                spawn(scope, "indexer", || as_loaded.index());
+            }
+            self.load_anew(as_loaded.clone())
+        })
+    }
+
+    fn load_anew(&mut self, as_loaded: Arc<View>) -> Result<Holding, Failure> {
+        let (data, read_only) = (&as_loaded.data.clone(), self.target().is_read_only());
         self.holding = None;
         self.count_request();
         self.lease.load(data)?;
         let mut holding = Holding {
             loaded: data.clone(),
-            view: View::new(data.clone(), self.quirks.clone()),
+            view: as_loaded,
             mismatches: Vec::new(),
             loads: self.lease.loads(),
             blanks: Arc::default(),
@@ -144,15 +157,17 @@ impl Seat {
         match self.read_back() {
             Ok(stored) => {
                 let loading = judge_loading(data, &stored);
-                let mut quirks = self.quirks.clone();
-                quirks.rewrites.extend(loading.rewrites);
-                holding.view = View::new(loading.changed.map_or_else(|| data.clone(), Arc::new), quirks);
+                if let Some(changed) = loading.changed {
+                    let mut quirks = self.quirks.clone();
+                    quirks.rewrites.extend(loading.rewrites);
+                    holding.view = View::new(Arc::new(changed), quirks);
+                }
                 holding.mismatches = loading.mismatches;
                 holding.mismatches.sort_by_key(|mismatch| mismatch.verdict);
                 holding.blanks = Arc::new(loading.blanks);
             }
             Err(failure) if failure.kind == FailureKind::Unavailable => return Err(failure),
-            Err(_) if data.len() >= LARGE => {}
+            Err(_) if data.len() >= LARGE_DATA => {}
             Err(failure) if failure.is_inconclusive() && !read_only => {}
             Err(failure) if read_only => return Err(Failure::skipped(failure.message)),
             Err(failure) => return Err(failure),
@@ -187,14 +202,31 @@ impl Seat {
             return Err(not_loaded());
         };
         self.count_request();
-        if self.source == Source::Generator && self.source.withholds(&self.evaluate(question)) {
-            return Err(Failure::skipped("the query is too heavy to send"));
-        }
-        let mut answer = self.lease.query(&question.query, &question.text)?;
+        let mut answer = match self.source {
+            Source::Generator => self.ask_generated(question)?,
+            Source::User => self.lease.query(&question.query, &question.text)?,
+        };
         if self.target().keeps_blank_labels() && holding.loads == self.lease.loads() {
             holding.blanks.translate(&mut answer);
         }
         Ok(answer)
+    }
+
+    /// A wrong answer can have millions of rows. No table of a query within the referee's budget has more rows
+    /// than that allows, so the rest need not be read.
+    fn ask_generated(&self, question: &Question) -> Reply {
+        let evaluation = self.evaluate(question);
+        if self.source.withholds(&evaluation) {
+            return Err(Failure::skipped("the query is too heavy to send"));
+        }
+        let lawful = evaluation.as_ref().as_ref().ok().map(|expected| &expected.lawful);
+        let most_rows = self.source.budget().rows + lawful.map_or(0, |bounds| bounds.sequence.rows.len());
+        match self.lease.query_within(&question.query, &question.text, most_rows) {
+            Err(failure) if failure.is_too_large() && lawful.is_none_or(|bounds| !bounds.void.is_empty()) => {
+                Err(Failure::skipped(format!("{failure}, but may be of any size")))
+            }
+            reply => reply,
+        }
     }
 
     /// The referee's verdict on a reply.

@@ -60,6 +60,11 @@ impl View {
         self.quirks == other.quirks && self.has_data_of(other)
     }
 
+    /// Does now what the first question would have to wait for.
+    pub fn index(&self) {
+        self.referee();
+    }
+
     fn referee(&self) -> &Referee {
         self.referee.get_or_init(|| Arc::new(Referee::new(&self.data, self.quirks.clone())))
     }

@@ -5,50 +5,58 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::once;
+use crate::judge::Cells;
 use crate::reduce::essence::for_each_constant;
-use crate::reduce::scene::{Candidate, Scene, Site};
+use crate::reduce::scene::{Candidate, Scene};
 use crate::sparql::*;
 
-fn keeping(scene: &Scene, mut is_kept: impl FnMut(&Triple) -> bool) -> Candidate {
-    let kept = scene.data().quads().filter(|(_, triple)| is_kept(triple));
-    Candidate::cut(scene.steps().to_vec()).on(kept.map(|(graph, triple)| (graph, triple.clone())).collect())
+fn keeping(data: &Dataset, mut is_kept: impl FnMut(&Triple) -> bool) -> Dataset {
+    data.quads()
+        .filter(|(_, triple)| is_kept(triple))
+        .map(|(graph, triple)| (graph, triple.clone()))
+        .collect()
 }
 
 pub(in crate::reduce) fn without_quads(scene: &Scene, dropped: Range<usize>) -> Candidate {
     let mut positions = 0..;
-    keeping(scene, |_| positions.next().is_some_and(|position| !dropped.contains(&position)))
+    let kept =
+        keeping(scene.data(), |_| positions.next().is_some_and(|position| !dropped.contains(&position)));
+    Candidate::cut(scene.steps().to_vec()).on(kept)
 }
 
-/// No data; what the steps can touch; and of that, what is about the terms of a wrong row.
 pub(in crate::reduce) fn data_guesses(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
     once(site, || {
-        if scene.data().is_empty() {
-            return Vec::new();
-        }
-        let mut predicates = FxHashSet::default();
-        let mut any_predicate = !matches!(scene.steps(), [Step::Query(_)]);
-        Path::each(scene.steps(), &mut |path| match path {
-            Path::Link(iri) => _ = predicates.insert(Term::from(iri.clone())),
-            Path::Negated(_) => any_predicate = true,
-            _ => {}
-        });
-        Triples::each(scene.steps(), &mut |triples| {
-            any_predicate |= triples.properties.iter().any(|property| matches!(property.verb, Verb::Var(_)));
-        });
-        let is_touched = |triple: &Triple| any_predicate || predicates.contains(&triple.predicate);
-
-        let mut named: FxHashSet<_> = scene.clues.rows.iter().flatten().flatten().cloned().collect();
-        for_each_constant(scene.steps(), &mut |term| _ = named.insert(term.clone()));
-        let ends_named = |triple: &Triple| {
-            [&triple.subject, &triple.object].into_iter().filter(|end| named.contains(end)).count()
-        };
-        vec![
-            keeping(scene, |_| false),
-            keeping(scene, |triple| is_touched(triple) && ends_named(triple) == 2),
-            keeping(scene, |triple| is_touched(triple) && ends_named(triple) > 0),
-            keeping(scene, is_touched),
-        ]
+        let guesses = excerpts(scene.data(), scene.steps(), &scene.clues.rows);
+        guesses.map(|data| Candidate::cut(scene.steps().to_vec()).on(data)).collect()
     })
+}
+
+/// No data; of what the steps can touch, that which is about the terms of the wrong rows; and all of it.
+pub fn excerpts<'a>(
+    data: &'a Dataset,
+    steps: &[Step],
+    wrong_rows: &[Cells],
+) -> impl Iterator<Item = Dataset> + use<'a> {
+    let mut predicates = FxHashSet::default();
+    let mut any_predicate = !matches!(steps, [Step::Query(_)]);
+    Path::each(steps, &mut |path| match path {
+        Path::Link(iri) => _ = predicates.insert(Term::from(iri.clone())),
+        Path::Negated(_) => any_predicate = true,
+        _ => {}
+    });
+    Triples::each(steps, &mut |triples| {
+        any_predicate |= triples.properties.iter().any(|property| matches!(property.verb, Verb::Var(_)));
+    });
+    let mut named: FxHashSet<_> = wrong_rows.iter().flatten().flatten().cloned().collect();
+    for_each_constant(steps, &mut |term| _ = named.insert(term.clone()));
+
+    let with_named_ends = move |least: usize| {
+        keeping(data, |triple| {
+            let ends = [&triple.subject, &triple.object].into_iter().filter(|end| named.contains(end));
+            (any_predicate || predicates.contains(&triple.predicate)) && ends.count() >= least
+        })
+    };
+    std::iter::once(Dataset::default()).chain([2, 1, 0].into_iter().map(with_named_ends))
 }
 
 /// Everything in the default graph; one graph as the default graph; all named graphs as one.

@@ -1,7 +1,7 @@
 //! Cuts of expressions: an operand, a value or a simpler sibling in the place of each.
 
 use super::{changed, shorter};
-use crate::reduce::scene::{Candidate, Scene, Site};
+use crate::reduce::scene::{Candidate, Scene};
 use crate::sparql::*;
 
 /// Functions that stores tend to implement together, so that one fault shows in each of them.
@@ -30,7 +30,7 @@ pub(super) fn operands(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
         match expr {
             Expr::Paren(inner) => cuts = vec![(**inner).clone()],
             Expr::In { negated, needle, list } => {
-                cuts.extend(shorter(list).into_iter().map(|list| Expr::In {
+                cuts.extend(fewer_members(list).into_iter().map(|list| Expr::In {
                     negated: *negated,
                     needle: needle.clone(),
                     list,
@@ -40,7 +40,7 @@ pub(super) fn operands(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
                 if arguments.len() > *builtin.arity().start() =>
             {
                 let fewer = match builtin {
-                    Builtin::Coalesce | Builtin::Concat => shorter(arguments),
+                    Builtin::Coalesce | Builtin::Concat => fewer_members(arguments),
                     _ => vec![arguments[..arguments.len() - 1].to_vec()],
                 };
                 cuts.extend(fewer.into_iter().map(|arguments| Expr::Call(function.clone(), arguments)));
@@ -52,6 +52,20 @@ pub(super) fn operands(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
             _ => {}
         }
         cuts
+    })
+}
+
+/// Never none: an empty list has faults of its own, which a reduction would slip to.
+fn fewer_members(list: &[Expr]) -> Vec<Vec<Expr>> {
+    shorter(list).into_iter().filter(|list| !list.is_empty()).collect()
+}
+
+/// A quotient or average with more digits than a store need take in a constant.
+pub(super) fn is_rounded(term: &Term) -> bool {
+    const EXACT_DIGITS: usize = 16;
+    term.as_literal().is_some_and(|literal| {
+        let fraction = literal.lexical.split_once('.').unwrap_or_default().1;
+        literal.xsd() == Some(Xsd::Decimal) && fraction.len() > EXACT_DIGITS
     })
 }
 
@@ -68,7 +82,10 @@ pub(super) fn values(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
         for value in values.iter().take(VALUES) {
             match value {
                 Some(Term::Blank(_)) => cuts.push(Expr::Call(Function::Builtin(Builtin::Bnode), Vec::new())),
-                Some(term) => cuts.push(Expr::Term(term.clone())),
+                Some(term) => {
+                    cuts.push(Expr::Term(term.clone()));
+                    cuts.extend(is_rounded(term).then(|| Expr::Term(Term::xsd("0.5", Xsd::Decimal))));
+                }
                 None => cuts.extend(scene.fresh_vars().take(1).map(Expr::Var)),
             }
         }

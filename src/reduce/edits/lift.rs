@@ -1,11 +1,11 @@
 //! Asks a part on its own. A fault then shows where it arises, not where the query happened to use it.
 
-use super::expression::values_of;
+use super::expression::{is_rounded, values_of};
 use super::{changed, once};
 use crate::generate::{Feature, Features};
 use crate::reduce::likeness::Likeness;
 use crate::reduce::parts::Hosted;
-use crate::reduce::scene::{Candidate, Scene, Site};
+use crate::reduce::scene::{Candidate, Scene};
 use crate::reduce::weight::Weight;
 use crate::sparql::*;
 
@@ -19,14 +19,22 @@ pub(super) fn parts(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
         let is_plain = |feature| {
             matches!(feature, Feature::PREDICATE_VARIABLE | Feature::BLANK_NODE | Feature::EMPTY_GROUP)
         };
-        let is_query = scene.case().query().is_some();
+        let has_plain_setting = scene.case().query().is_some_and(|query| query.dataset.is_empty());
         let mut lifted: Vec<_> = selects
-            .filter(|select| !is_query || !Features::of_part(select).iter().all(is_plain))
+            .filter(|select| !has_plain_setting || !Features::of_part(select).iter().all(is_plain))
+            .chain(parts.exprs.iter().flat_map(sorted_inputs))
             .map(|select| Candidate::cut(scene.asking(select)).keeping(Likeness::Kind))
             .collect();
         lifted.sort_by_cached_key(|candidate| Weight::of_steps(&candidate.steps));
         lifted
     })
+}
+
+/// MIN and MAX are defined by ORDER BY (§18.5.1.5), which shows a wrong order more plainly.
+fn sorted_inputs(hosted: &Hosted) -> Option<SubSelect> {
+    let Expr::Aggregate(aggregate) = hosted.expr.bare() else { return None };
+    let argument = aggregate.argument.as_ref()?;
+    matches!(aggregate.function, SetFunction::Min | SetFunction::Max).then(|| hosted.sorted_by(argument))
 }
 
 /// `SELECT (expr AS ?x) {}`, with the values of a wrong row, or of one of few rows, for the variables.
@@ -53,7 +61,21 @@ pub(super) fn pinned(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
     let of_rows = rows.iter().map(|row| {
         substituted(&hosted.expr, &|var| row.get(vars.iter().position(|known| known == var)?)?.clone())
     });
-    Some(without_aggregates(scene, &hosted.expr).into_iter().chain(of_rows).map(pin).collect())
+    let exprs = without_aggregates(scene, &hosted.expr).into_iter().chain(of_rows);
+    Some(exprs.flat_map(|expr| with_thirds(&expr).into_iter().chain([expr])).map(pin).collect())
+}
+
+/// With `1 / 3` for each rounded decimal.
+fn with_thirds(expr: &Expr) -> Option<Expr> {
+    let thirds = changed(expr, |expr| {
+        Expr::change_each(expr, &mut |inner| {
+            if matches!(inner, Expr::Term(term) if is_rounded(term)) {
+                let [one, three] = [1, 3].map(|value| Expr::Term(Term::integer(value)));
+                *inner = Expr::binary(BinaryOp::Divide, one, three);
+            }
+        });
+    });
+    (thirds != *expr).then_some(thirds)
 }
 
 /// An expression around aggregates, with their values in the first group.

@@ -10,6 +10,7 @@ mod spelling;
 mod terms;
 mod update;
 
+pub use data::excerpts;
 pub(super) use data::{data_guesses, without_quads};
 pub(super) use terms::map_terms;
 pub use update::last_step_alone;
@@ -59,7 +60,7 @@ pub(super) const OF_FORM: &[Pass] = &[
     update::effects,
     |scene, site| keeping_shape(expression::siblings(scene, site)),
     |scene, site| keeping_shape(expression::consumers(scene, site)),
-    pattern::path_siblings,
+    |scene, site| keeping_shape(pattern::path_siblings(scene, site)),
     |scene, site| keeping_shape(terms::each_everywhere(scene, site)),
     |scene, site| keeping_shape(terms::each_once(scene, site)),
 ];

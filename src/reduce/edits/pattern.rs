@@ -2,7 +2,7 @@
 
 use super::level::level_cuts;
 use super::{changed, shorter, with_shorter};
-use crate::reduce::scene::{Candidate, Scene, Site};
+use crate::reduce::scene::{Candidate, Scene};
 use crate::sparql::*;
 
 /// How many graphs or predicates of the data are tried for a variable.

@@ -8,7 +8,7 @@ use crate::generate::Feature;
 use crate::reduce::essence::features_of;
 use crate::reduce::likeness::Likeness;
 use crate::reduce::parts::{in_graph, level_of, select_all, without_filters};
-use crate::reduce::scene::{Candidate, Place, Scene, Site};
+use crate::reduce::scene::{Candidate, Place, Scene};
 use crate::sparql::*;
 
 /// More cells than this are not worth moving into the data.
@@ -116,8 +116,7 @@ fn as_table(solutions: &Solutions, put: &dyn Fn(Vec<Element>) -> Vec<Step>) -> O
 }
 
 /// `_:row :p ?x . _:row :q ?y`, with a subject in the data for each row, or `:a :p ?x` for a set of
-/// values. A column that is never bound is
-/// left out; one that is sometimes bound cannot be written so.
+/// values. A column that is never bound is left out; one that is sometimes bound cannot be written so.
 fn as_triples(
     scene: &Scene,
     solutions: &Solutions,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{once, shorter};
-use crate::reduce::scene::{Candidate, Scene, Site};
+use crate::reduce::scene::{Candidate, Scene};
 use crate::sparql::*;
 
 /// The plain spelling, no needless parentheses and one triple to a statement, all in one try.

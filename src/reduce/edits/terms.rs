@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::{changed, once};
 use crate::reduce::essence::{compares, for_each_term, is_boolean};
-use crate::reduce::scene::{Candidate, Scene, Site};
+use crate::reduce::scene::{Candidate, Scene};
 use crate::reduce::weight::term_weight;
 use crate::sparql::*;
 

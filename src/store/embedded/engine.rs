@@ -27,11 +27,11 @@ impl Oxigraph {
 
     pub(super) fn serve(&self, request: &[u8]) -> Result<Message, Failure> {
         let garbled = || Failure::refused("the request is garbled");
-        let mut request = Reader(request);
+        let mut request = Reader::new(request);
         match request.byte() {
             Some(wire::QUERY) => {
-                let (limit, text) = request.number().zip(request.text()).ok_or_else(garbled)?;
-                return self.evaluate(text, limit);
+                let (most_bytes, most_rows) = request.number().zip(request.number()).ok_or_else(garbled)?;
+                return self.evaluate(request.text().ok_or_else(garbled)?, most_bytes, most_rows);
             }
             Some(wire::UPDATE) => self.execute(request.text().ok_or_else(garbled)?)?,
             Some(wire::LOAD) => self.replace(std::iter::from_fn(|| {
@@ -75,10 +75,15 @@ impl Oxigraph {
             .map_err(refused)
     }
 
-    fn evaluate(&self, text: &str, limit: usize) -> Result<Message, Failure> {
+    fn evaluate(&self, text: &str, most_bytes: usize, most_rows: usize) -> Result<Message, Failure> {
         let query = self.evaluator().parse_query(text).map_err(refused)?;
-        let within_limit = |reply: &Message| {
-            if reply.body().len() > limit { Err(Failure::too_large(limit)) } else { Ok(()) }
+        let mut rows = 0;
+        let mut count_row = |reply: &Message| {
+            rows += 1;
+            if reply.body().len() > most_bytes {
+                return Err(Failure::too_large(most_bytes));
+            }
+            if rows > most_rows { Err(Failure::too_many_rows(most_rows)) } else { Ok(()) }
         };
         let mut reply;
         match query.on_store(&self.store()?).execute().map_err(refused)? {
@@ -95,7 +100,7 @@ impl Oxigraph {
                     let solution = solution.map_err(refused)?;
                     reply.byte(wire::ROW);
                     (0..width).for_each(|column| reply.cell(solution.get(column).map(oxrdf::Term::as_ref)));
-                    within_limit(&reply)?;
+                    count_row(&reply)?;
                 }
             }
             QueryResults::Graph(triples) => {
@@ -106,7 +111,7 @@ impl Oxigraph {
                     for term in [triple.subject.into(), triple.predicate.into(), triple.object] {
                         reply.cell(Some(term));
                     }
-                    within_limit(&reply)?;
+                    count_row(&reply)?;
                 }
             }
         }
@@ -121,7 +126,7 @@ impl crate::store::Store for Oxigraph {
     }
 
     fn query(&self, text: &str) -> Result<Answer, Failure> {
-        wire::read_reply(self.evaluate(text, 1 << 30)?.body())
+        wire::read_reply(self.evaluate(text, 1 << 30, usize::MAX)?.body())
     }
 
     fn update(&self, text: &str) -> Result<(), Failure> {

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::child;
 use super::wire::{self, Message, Reader};
-use crate::sparql::{Answer, Dataset, Step};
+use crate::sparql::{Answer, Dataset, LARGE_DATA, Step};
 use crate::store::backend::{Backend, Halt, Limits, Scale, Shape, lock, update_text};
 use crate::store::{Failure, FailureKind, excerpt};
 
@@ -70,9 +70,13 @@ impl Embedded {
 impl Backend for Embedded {
     fn load(&self, data: &Arc<Dataset>, scale: Scale) -> Result<(), Failure> {
         let mut process = lock(&self.process);
-        if process.is_none() {
-            *process = Some(Process::start(self.optimizer, &self.halt)?);
-        }
+        // Ending a process frees large data far sooner than the engine does.
+        process.take_if(|running| running.holds_much);
+        let running = match &mut *process {
+            Some(running) => running,
+            None => process.insert(Process::start(self.optimizer, &self.halt)?),
+        };
+        running.holds_much = data.len() >= LARGE_DATA;
         drop(process);
         self.exchange(Message::load(data), scale).map(drop)
     }
@@ -80,6 +84,7 @@ impl Backend for Embedded {
     fn query(&self, text: &str, _: Shape, scale: Scale) -> Result<Answer, Failure> {
         let mut request = Message::new(wire::QUERY);
         request.number(scale.apply(self.limits).bytes);
+        request.number(scale.most_rows);
         request.text(text);
         self.exchange(request, scale)
     }
@@ -107,6 +112,7 @@ impl Backend for Embedded {
 struct Process {
     child: Child,
     socket: BufReader<Socket>,
+    holds_much: bool,
 }
 
 impl Process {
@@ -127,9 +133,10 @@ impl Process {
                 .process_group(0)
                 .spawn()?;
             let socket = Socket { stream, halt: halt.clone(), since: Instant::now(), patience: START.time };
-            let mut process = Process { child, socket: BufReader::with_capacity(1 << 16, socket) };
+            let mut process =
+                Process { child, socket: BufReader::with_capacity(1 << 16, socket), holds_much: false };
             match process.receive(START)?.split_first() {
-                Some((&wire::DONE, rest)) if Reader(rest).text() == Some(wire::GREETING) => Ok(process),
+                Some((&wire::DONE, rest)) if Reader::new(rest).text() == Some(wire::GREETING) => Ok(process),
                 _ => Err(io::Error::other(format!("it is not {}", wire::GREETING))),
             }
         };

@@ -1,8 +1,10 @@
 //! The messages between rd2 and its child: a length, a tag, then counted strings and tagged terms.
 
+use std::hash::BuildHasher;
 use std::io::{self, Read, Write};
 
 use oxrdf::TermRef;
+use rustc_hash::FxBuildHasher;
 
 use crate::sparql::*;
 use crate::store::{Failure, FailureKind};
@@ -136,11 +138,22 @@ pub fn receive(from: &mut impl Read, limit: usize) -> io::Result<Vec<u8>> {
 }
 
 /// Reads a body; `None` where it ends too soon.
-pub struct Reader<'a>(pub &'a [u8]);
+pub struct Reader<'a> {
+    rest: &'a [u8],
+    /// By hash, the terms last read, so that one which fills many rows is held once.
+    recent: Vec<Option<(Spelt<'a>, Term)>>,
+}
+
+/// A term's tag, text, and datatype or language.
+type Spelt<'a> = (u8, &'a [u8], &'a [u8]);
 
 impl<'a> Reader<'a> {
+    pub fn new(body: &'a [u8]) -> Self {
+        Reader { rest: body, recent: vec![None; (body.len() / 128).clamp(1, 4096)] }
+    }
+
     pub fn byte(&mut self) -> Option<u8> {
-        self.0.split_off_first().copied()
+        self.rest.split_off_first().copied()
     }
 
     pub fn number(&mut self) -> Option<usize> {
@@ -155,20 +168,27 @@ impl<'a> Reader<'a> {
         None
     }
 
-    pub fn text(&mut self) -> Option<&'a str> {
+    fn bytes(&mut self) -> Option<&'a [u8]> {
         let length = self.number()?;
-        str::from_utf8(self.0.split_off(..length)?).ok()
+        self.rest.split_off(..length)
+    }
+
+    pub fn text(&mut self) -> Option<&'a str> {
+        str::from_utf8(self.bytes()?).ok()
     }
 
     pub fn cell(&mut self) -> Option<Option<Term>> {
-        Some(Some(match self.byte()? {
+        let spelt = match self.byte()? {
             UNBOUND => return Some(None),
-            IRI => Term::iri(self.text()?),
-            BLANK => Term::blank(self.text()?),
-            TYPED => Term::typed(self.text()?, self.text()?),
-            TAGGED => Term::tagged(self.text()?, self.text()?),
-            _ => return None,
-        }))
+            tag @ (TYPED | TAGGED) => (tag, self.bytes()?, self.bytes()?),
+            tag => (tag, self.bytes()?, &[][..]),
+        };
+        let place = FxBuildHasher.hash_one(spelt) as usize % self.recent.len();
+        let (_, term) = match &mut self.recent[place] {
+            Some(known) if known.0 == spelt => known,
+            other => other.insert((spelt, term_of(spelt)?)),
+        };
+        Some(Some(term.clone()))
     }
 
     pub fn triple(&mut self) -> Option<Triple> {
@@ -182,7 +202,7 @@ impl<'a> Reader<'a> {
             FAILED => return Some(Err(Failure::new(*FAILURES.get(self.number()?)?, self.text()?))),
             GRAPH => {
                 let mut triples = Vec::new();
-                while !self.0.is_empty() {
+                while !self.rest.is_empty() {
                     triples.push(self.triple()?);
                 }
                 Answer::Graph(triples)
@@ -205,9 +225,20 @@ impl<'a> Reader<'a> {
     }
 }
 
+fn term_of((tag, text, kind): Spelt) -> Option<Term> {
+    let (text, kind) = (str::from_utf8(text).ok()?, str::from_utf8(kind).ok()?);
+    Some(match tag {
+        IRI => Term::iri(text),
+        BLANK => Term::blank(text),
+        TYPED => Term::typed(text, kind),
+        TAGGED => Term::tagged(text, kind),
+        _ => return None,
+    })
+}
+
 /// A write that succeeded reads as true.
 pub fn read_reply(body: &[u8]) -> Result<Answer, Failure> {
-    Reader(body)
+    Reader::new(body)
         .reply()
         .unwrap_or_else(|| Err(Failure::new(FailureKind::Crash, "the engine's reply is garbled")))
 }

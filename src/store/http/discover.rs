@@ -41,7 +41,7 @@ impl Endpoint {
                 let text = format!("SELECT ?x WHERE {{ BIND(\"{DELICATE}\" AS ?x) }}");
                 match endpoint
                     .query(&text, Shape::Solutions, Scale::ONE)
-                    .and_then(|answer| columns(answer, ["x"]))
+                    .and_then(|answer| columns(answer, ["x"]).map(Vec::from_iter))
                 {
                     Ok(rows) if rows == [[Some(Term::string(DELICATE))]] => return Ok(endpoint),
                     Ok(_) => drop(answering.get_or_insert(endpoint)),

@@ -31,7 +31,7 @@ pub fn graph_names(endpoint: &Endpoint, filter: &str) -> Result<Vec<Iri>, Failur
         Some(Term::Iri(iri)) => iri,
         _ => Iri::new("a graph without an IRI"),
     };
-    Ok(rows.into_iter().map(name).collect())
+    Ok(rows.map(name).collect())
 }
 
 impl Survey {

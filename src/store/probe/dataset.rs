@@ -81,7 +81,7 @@ impl Fixture<'_> {
             return Ok(Some("a query with FROM does not see the triples of that graph"));
         }
         let text = format!("SELECT ?g {} WHERE {{ GRAPH ?g {{ ?s ?p ?o }} }} LIMIT 500", self.clause("from"));
-        let graphs: BTreeSet<_> = columns(self.select(&text)?, ["g"])?.into_iter().collect();
+        let graphs: BTreeSet<_> = columns(self.select(&text)?, ["g"])?.collect();
         let is_confined = graphs == BTreeSet::from([[Some(self.iri("named").into())]]);
         Ok((!is_confined).then_some("GRAPH ?g does not keep to the graphs of FROM NAMED"))
     }

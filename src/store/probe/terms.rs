@@ -83,6 +83,7 @@ fn keeps_blank_labels(lease: &mut Lease) -> Result<bool, Failure> {
     let select = |pattern: String| {
         let text = format!("SELECT ?s ?p WHERE {{ {pattern} }}");
         columns(lease.query(&parse_query(&text, None).map_err(Failure::refused)?, &text)?, ["s", "p"])
+            .map(Vec::from_iter)
     };
     let together = select("?s ?p ?o".into())?;
     for predicate in &predicates {

@@ -99,6 +99,14 @@ fn a_freedom_that_does_not_reach_the_answer_leaves_it_firm() {
 }
 
 #[test]
+fn an_extension_may_give_any_term_for_the_type_error_of_a_connective() {
+    let verdict = |expr: &str, rows| verdict_on(&expect("", &format!("SELECT ({expr} AS ?x) {{ }}")), rows);
+    assert_eq!(verdict("true && :a", "(:a)"), Some(Verdict::Note));
+    assert_eq!(verdict("true && 1", "(1)"), Some(Verdict::Bug));
+    assert_eq!(verdict("false && :a", "(:a)"), Some(Verdict::Bug));
+}
+
+#[test]
 fn no_freedom_of_value_excuses_a_failure() {
     let expected = expect("", "SELECT (1 / 0 AS ?x) { }");
     let kinds = [

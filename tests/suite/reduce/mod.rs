@@ -2,6 +2,7 @@
 
 mod engine;
 mod forms;
+mod oxigraph;
 mod properties;
 mod signatures;
 mod triage;

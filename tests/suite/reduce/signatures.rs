@@ -17,6 +17,7 @@ fn bug(kind: Kind, deviation: Deviation, detail: &str) -> Mismatch {
         vars,
         missing,
         extra,
+        only_copies: false,
         detail: detail.into(),
     }
 }
@@ -104,6 +105,23 @@ fn faults_in_different_parts_of_a_regular_expression_are_kept_apart() {
     let class = of(r"SELECT (REPLACE('+', '\\W', '') AS ?x) { }");
     assert_eq!(class, of(r"SELECT (REPLACE('a_', 'a\\w', 'b') AS ?x) { }"));
     assert_ne!(class, of(r"SELECT (REPLACE('a', 'a', '\\$') AS ?x) { }"));
+}
+
+#[test]
+fn a_regular_expression_resembles_only_one_that_fails_in_the_same_part() {
+    let of = |query| Signature::of(&case("", query), &missing());
+    let known = of(r"SELECT (REPLACE('+', '\\W', '') AS ?x) { }");
+    assert!(known.resembles(&of(r"SELECT (REGEX('+', '\\W') AS ?x) { }")));
+    assert!(!known.resembles(&of(r"SELECT (REPLACE('a', '.', '', 's') AS ?x) { }")));
+}
+
+#[test]
+fn lost_rows_account_for_lost_copies_but_not_the_reverse() {
+    let path = case("", "SELECT * { ?x :p|:q ?y }");
+    let rows = Signature::of(&path, &missing());
+    let copies = Signature::of(&path, &Mismatch { only_copies: true, ..missing() });
+    assert!(rows != copies && rows.covers(&copies));
+    assert!(!copies.covers(&rows) && !copies.resembles(&rows));
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! From suspects to findings, on stores in this process.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
-use rd2::internals::campaign::{Bench, Suspect, TriageSettings, Triaged, triage};
+use rd2::internals::campaign::{Bench, Source, Suspect, TriageSettings, Triaged, triage};
 use rd2::internals::finding::{Finding, Oracle, Origin};
 use rd2::internals::generate::{Round, Settings};
 use rd2::internals::judge::{Kind, Verdict};
@@ -47,7 +47,7 @@ fn suspects(bench: &mut Bench, cases: &[Case], oracle: Oracle) -> Vec<Suspect> {
     found
 }
 
-fn run(bench: &mut Bench, cases: &[Case], settings: TriageSettings) -> Triaged {
+pub fn run(bench: &mut Bench, cases: &[Case], settings: TriageSettings) -> Triaged {
     let suspects = suspects(bench, cases, Oracle::Referee);
     triage(bench, suspects, settings, &|| false)
 }
@@ -56,7 +56,7 @@ fn bugs(triaged: &Triaged) -> Vec<&Finding> {
     triaged.findings.iter().filter(|finding| finding.signature.verdict == Verdict::Bug).collect()
 }
 
-fn constructs(triaged: &Triaged) -> Vec<String> {
+pub fn constructs(triaged: &Triaged) -> Vec<String> {
     let mut names: Vec<_> =
         bugs(triaged).iter().map(|finding| finding.signature.constructs.join(" ")).collect();
     names.sort();
@@ -89,7 +89,10 @@ fn two_faults_in_one_query_are_two_findings() {
     );
     assert_eq!(constructs(&triaged), ["optional", "path-one-or-more"]);
     assert!(
-        triaged.findings.iter().all(|finding| finding.count == 1 && finding.original.as_ref() == Some(&both))
+        triaged
+            .findings
+            .iter()
+            .all(|finding| finding.count == 1 && finding.original == Some(both.clone().into()))
     );
 }
 
@@ -161,7 +164,7 @@ fn a_lost_triple_and_an_error_are_reduced() {
     let load = Case { data: data(&format!("{TREES} :g {{ _:b :girth 2.75e1, 3 }}")), steps: Vec::new() };
     let query = case(TREES, "SELECT ?t { { ?t :height 9 } UNION { ?t :near/:near ?u } } ORDER BY ?t");
     let triaged = run(&mut bench(&[&[Flaw::LosesDoubles]]), &[load], TriageSettings::default());
-    assert_eq!(constructs(&triaged), ["double"]);
+    assert_eq!(constructs(&triaged), ["floating-point"]);
     assert_eq!(
         (triaged.findings[0].signature.kind, triaged.findings[0].case.data.default.len()),
         (Kind::Storage, 1)
@@ -227,6 +230,81 @@ fn a_mismatch_that_does_not_recur_is_flaky() {
     let [finding] = &triaged.findings[..] else { panic!("{:?}", constructs(&triaged)) };
     assert!(finding.flaky && !finding.is_reduced());
     assert_eq!((&finding.case, finding.failing_stores()), (&asked, vec!["moody".to_owned()]));
+}
+
+/// Logs the size of each load, and lets a function change the answer to each query.
+struct Watched<F>(Flawed, Arc<Mutex<Vec<usize>>>, F);
+
+impl<F: Fn(&str, &mut Answer) + Send + Sync> Store for Watched<F> {
+    fn load(&self, data: &Dataset) -> Result<(), Failure> {
+        self.1.lock().unwrap().push(data.len());
+        self.0.load(data)
+    }
+    fn query(&self, text: &str) -> Result<Answer, Failure> {
+        let mut answer = self.0.query(text)?;
+        self.2(text, &mut answer);
+        Ok(answer)
+    }
+    fn update(&self, text: &str) -> Result<(), Failure> {
+        self.0.update(text)
+    }
+}
+
+#[test]
+fn a_wrong_row_that_a_slice_shows_by_chance_is_reduced() {
+    let make = || -> Box<dyn Store> {
+        let asked = AtomicU64::new(0);
+        let hide_after_first = move |text: &str, answer: &mut Answer| {
+            let Answer::Solutions(solutions) = answer else { return };
+            if text.contains("LIMIT") && text.contains("MINUS") {
+                let wanted = if asked.fetch_add(1, Ordering::Relaxed) == 0 { "oak" } else { "elm" };
+                solutions.rows = vec![vec![Some(Term::iri(format!("http://example.com/trees#{wanted}")))]];
+            }
+        };
+        Box::new(Watched(Flawed::new(&[Flaw::IgnoresMinus]), Arc::default(), hide_after_first))
+    };
+    let mut bench = Bench::new(vec![Target::custom("moody", Box::new(make)).unwrap().lease().unwrap()]);
+    let sliced = case(TREES, "SELECT ?t { ?t :height ?h MINUS { ?t :name ?n } } LIMIT 1");
+    assert_eq!(constructs(&run(&mut bench, &[sliced], TriageSettings::default())), ["minus"]);
+}
+
+#[test]
+fn large_data_is_loaded_once_however_many_causes_it_shows() {
+    let loads = Arc::<Mutex<Vec<usize>>>::default();
+    let log = loads.clone();
+    let make = move || -> Box<dyn Store> {
+        let flawed = Flawed::new(&[Flaw::OptionalIsJoin, Flaw::PlusIsStar]);
+        Box::new(Watched(flawed, log.clone(), |_: &str, _: &mut Answer| {}))
+    };
+    let mut bench = Bench::new(vec![Target::custom("big", Box::new(make)).unwrap().lease().unwrap()]);
+    let mut large = data(TREES);
+    let filler = Term::iri("http://example.com/trees#filler");
+    let fillers =
+        (0..LARGE_DATA as i64).map(|n| Triple::new(filler.clone(), filler.clone(), Term::integer(n)));
+    large.default.extend(fillers);
+    let cases = ["SELECT * { :oak :near+ ?t }", "SELECT * { ?t :height ?h OPTIONAL { ?t :name ?n } }"]
+        .map(|query| Case { data: large.clone(), steps: vec![step(query)] });
+    let triaged = run(&mut bench, &cases, TriageSettings::default());
+    assert_eq!(constructs(&triaged), ["optional", "path-one-or-more"]);
+    assert_eq!(loads.lock().unwrap().iter().filter(|size| **size >= LARGE_DATA).count(), 1);
+}
+
+#[test]
+fn an_answer_far_too_long_is_cut_off_unless_any_answer_is_lawful() {
+    let repeat = |text: &str, answer: &mut Answer| match answer {
+        Answer::Solutions(table) if text.contains("height") => table.rows = vec![table.rows[0].clone(); 6000],
+        Answer::Graph(triples) if text.contains("DESCRIBE") => *triples = vec![triples[0].clone(); 6000],
+        _ => {}
+    };
+    let make = move || -> Box<dyn Store> { Box::new(Watched(Flawed::new(&[]), Arc::default(), repeat)) };
+    let target = Target::custom("wordy", Box::new(make)).unwrap();
+    let kind = |source, query| {
+        let mut bench = Bench::for_source(vec![target.lease().unwrap()], source);
+        bench.try_case(0, &case(TREES, query), None, Oracle::Referee).witness.mismatch.map(|it| it.kind)
+    };
+    assert_eq!(kind(Source::Generator, "SELECT * { ?t :height ?h }"), Some(Kind::Error));
+    assert_eq!(kind(Source::User, "SELECT * { ?t :height ?h }"), Some(Kind::WrongResult));
+    assert_eq!(kind(Source::Generator, "DESCRIBE :oak"), None);
 }
 
 #[test]

@@ -60,6 +60,21 @@ fn an_unreduced_bug_is_known_only_if_it_cannot_be_reduced() {
 }
 
 #[test]
+fn a_flaky_panic_is_known_by_its_message() {
+    let out = tempdir().unwrap();
+    let path = out.path().join("known.toml");
+    write(&path, &[crash("panic: no total order")]);
+    let flaky = |message| {
+        let crash = crash(message);
+        let signature = Signature::coarse(&crash.case, crash.failures().next().unwrap().1);
+        Finding { signature, flaky: true, original: None, ..crash }
+    };
+    let baseline = Baseline::read(&path).unwrap();
+    assert!(baseline.entry_for(&flaky("panic: no total order")).is_some());
+    assert!(baseline.entry_for(&flaky("panic: index out of bounds")).is_none());
+}
+
+#[test]
 fn updating_keeps_reasons_and_comments() {
     let out = tempdir().unwrap();
     let path = out.path().join("known.toml");
@@ -99,7 +114,7 @@ fn known_findings_are_marked_everywhere_and_the_rest_of_the_baseline_is_named() 
     let run = Run::read(&out).unwrap();
     let known: Vec<_> = run.summary.findings.iter().map(|listed| listed.known.as_deref()).collect();
     assert_eq!(known, [None, Some("not yet looked at"), None]);
-    let closing = closing_table(&run, &out, Style::Plain);
+    let closing = closing_table(&run, Some(&out), Style::Plain);
     assert!(closing.contains("2 bugs (1 new), 1 note") && closing.contains(&lost_update().id()), "{closing}");
     let junit = read(out.join("junit.xml"));
     assert!(junit.matches("<failure").count() == 1 && junit.contains("known (not yet looked at)"), "{junit}");

@@ -122,7 +122,8 @@ fn merging_names_missing_shards_and_refuses_a_round_twice() {
     let partial = Run::merge(vec![shard(0), shard(2)]).unwrap();
     assert!(!partial.summary.complete);
     assert!(
-        closing_table(&partial, Path::new("out"), Style::Plain).contains("Missing shards of seed 7: 1/3.")
+        closing_table(&partial, Some(Path::new("out")), Style::Plain)
+            .contains("Missing shards of seed 7: 1/3.")
     );
     assert!(Run::merge(vec![partial, shard(2)]).unwrap_err().contains("round 2 of seed 7"));
     assert!(Run::merge(vec![plain_run(2), shard(1)]).unwrap_err().contains("round 1 of seed 7"));

@@ -88,7 +88,7 @@ fn the_closing_table_has_each_store_the_seed_and_the_report() {
     let out = tempdir().unwrap();
     let mut folder = rendered(out.path(), vec![missing_row(), missing_row(), note()]);
     folder.drop_store("beta", "it stopped answering");
-    let text = closing_table(folder.run(), Path::new("out"), Style::Plain);
+    let text = closing_table(folder.run(), Some(Path::new("out")), Style::Plain);
     assert_has(
         &text,
         &["store  version  queries  bugs  notes  errors\nalpha  1.2.3      1,000     1      0       0\n"],
@@ -103,7 +103,7 @@ fn the_closing_table_has_each_store_the_seed_and_the_report() {
         ],
     );
     assert_has(&text, &["beta was dropped from the run: it stopped answering"]);
-    assert!(closing_table(folder.run(), Path::new("out"), Style::Colour).contains('\u{1b}'));
+    assert!(closing_table(folder.run(), Some(Path::new("out")), Style::Colour).contains('\u{1b}'));
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn no_format_holds_a_character_that_steers_a_terminal() {
     let files =
         tree(out.path()).into_iter().filter(|(path, _)| rendered.iter().any(|name| path.ends_with(name)));
     let mut texts: Vec<_> = files.map(|(_, text)| text).collect();
-    texts.push(closing_table(folder.run(), Path::new(HOSTILE), Style::Plain));
+    texts.push(closing_table(folder.run(), Some(Path::new(HOSTILE)), Style::Plain));
     texts.extend([hostile(), crash(HOSTILE)].iter().map(|finding| finding_text(finding, Style::Plain)));
     assert_eq!(texts.len(), 11);
     for text in texts {

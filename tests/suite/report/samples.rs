@@ -53,6 +53,7 @@ pub fn mismatch(kind: Kind, deviation: Deviation, missing: &[Term], extra: &[Ter
         vars: vec![Var::new("x")],
         missing: rows(missing),
         extra: rows(extra),
+        only_copies: false,
         detail: String::new(),
     }
 }
@@ -69,7 +70,7 @@ pub fn finding(case: Case, expected: Outcome, failing: Witness) -> Finding {
         count: 1,
         origin: Origin::default(),
         flaky: false,
-        original: Some(case.clone()),
+        original: Some(case.clone().into()),
         case,
         written_text: None,
         related: Vec::new(),

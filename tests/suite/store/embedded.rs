@@ -72,6 +72,14 @@ fn a_large_answer_to_heavy_work_gets_no_verdict() {
 }
 
 #[test]
+fn an_answer_may_have_as_many_rows_as_are_allowed_and_no_more() {
+    let lease = loaded(&open(EMBEDDED), ":a :p 1, 2, 3 .");
+    let all = query("SELECT * { ?s ?p ?o }");
+    assert_eq!(lease.query_within(&all, &all.to_string(), 3).unwrap().size(), 3);
+    assert_eq!(kind(lease.query_within(&all, &all.to_string(), 2)), FailureKind::Malformed);
+}
+
+#[test]
 fn a_panic_in_the_child_is_a_crash_with_its_message() {
     let text = include_str!("../../../fixtures/cases/order-by-panic.rq");
     let lease = loaded(&open(EMBEDDED), ":a :p :b .");

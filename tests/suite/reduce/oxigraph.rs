@@ -1,0 +1,56 @@
+//! On Oxigraph, whose own bugs are what a reduction could slip to, or split into several findings.
+
+use rd2::internals::campaign::{Bench, TriageSettings};
+use rd2::internals::store::Target;
+
+use super::engine::case;
+use super::triage::{constructs, run};
+use crate::support::faults::{Base, Faulty, fault};
+
+fn reduced(planted: &[&str], data: &str, query: &str) -> Vec<String> {
+    let faults: Vec<_> = planted.iter().map(|name| fault(name)).collect();
+    let target = Target::custom("ox", Box::new(move || Box::new(Faulty::new(Base::Oxigraph, &faults))));
+    let mut bench = Bench::new(vec![target.unwrap().lease().unwrap()]);
+    constructs(&run(&mut bench, &[case(data, query)], TriageSettings::default()))
+}
+
+#[test]
+fn a_product_of_rounded_numbers_has_one_form() {
+    for query in [
+        "SELECT (AVG(?x) * AVG(?x) AS ?y) { ?s :p ?x }",
+        "SELECT (?m * ?m AS ?y) { SELECT (AVG(?x) AS ?m) { ?s :p ?x } }",
+        "SELECT (1 / 7 * (2 / 3) AS ?y) { }",
+    ] {
+        assert_eq!(
+            reduced(&[], ":a :p 0, 1, 3 .", query),
+            ["decimal division multiplication unbound"],
+            "{query}"
+        );
+    }
+}
+
+#[test]
+fn a_wrong_maximum_is_shown_as_a_wrong_order() {
+    let found = reduced(&[], "", "SELECT (MAX(?x) AS ?y) { VALUES ?x { 10 '10' 3 } }");
+    assert_eq!(found, ["mixed-types order-by"]);
+}
+
+#[test]
+fn a_slice_does_not_hide_what_the_dataset_clause_does() {
+    let query = "SELECT * FROM :e FROM :f { ?x :d ?y } ORDER BY ?y LIMIT 1 OFFSET 1";
+    assert_eq!(reduced(&[], ":e { :b :d :c . :c :d :a } :f { :c :d :a }", query), ["from"]);
+}
+
+#[test]
+fn a_fault_of_lists_does_not_slip_to_the_empty_list() {
+    assert_eq!(reduced(&[], "", "SELECT (:a IN () AS ?v) {}"), ["empty-list in unbound"]);
+    assert_eq!(reduced(&["in-stops-at-error"], "", "SELECT (2 IN (?none, 2) AS ?v) {}"), ["in unbound"]);
+}
+
+#[test]
+fn a_lost_row_does_not_slip_to_a_lost_copy() {
+    let query = "SELECT * { ?s :p/:q|:r ?o }";
+    assert_eq!(reduced(&[], ":a :p :b ; :r :c . :b :q :c .", query), ["duplicates path-alternative"]);
+    let found = reduced(&["alternative-before-sequence"], ":a :r :b .", query);
+    assert_eq!(found, ["path-alternative path-sequence"]);
+}
