@@ -49,7 +49,7 @@ const AREAS: [&str; 5] = ["graph-store", "updates", "datasets", "paths", "aggreg
 pub struct Signature {
     pub verdict: Verdict,
     pub kind: Kind,
-    /// `Altered` for every note that has an answer, whichever way it differs.
+    /// `Altered` for every note that has an answer and every stale answer, whichever way it differs.
     pub deviation: Deviation,
     /// Sorted names of what is left in the reduced case: features, datatype families, freedoms.
     pub constructs: Vec<String>,
@@ -91,7 +91,13 @@ impl Signature {
         if case.steps.is_empty() && !case.data.named.is_empty() {
             names.insert(Feature::GRAPH.name().to_owned());
         }
-        Self::naming(mismatch, names)
+        let mut signature = Self::naming(mismatch, names);
+        if matches!(mismatch.deviation, Deviation::Missing | Deviation::Extra)
+            && !stale_writes(case).is_empty()
+        {
+            signature.deviation = Deviation::Altered;
+        }
+        signature
     }
 
     /// Of a case that is not reduced, where most constructs are bystanders. There are few of these.
@@ -176,12 +182,16 @@ impl Signature {
     }
 }
 
-fn features_left(case: &Case, mismatch: &Mismatch) -> Features {
-    // Any query shows what a write has left stale.
-    let writes: Features = match &case.steps[..] {
+/// The writes before the query of a reduced case. Any query shows what they have left stale, in any direction.
+fn stale_writes(case: &Case) -> Features {
+    match &case.steps[..] {
         [earlier @ .., Step::Query(_)] => features_of(earlier).iter().filter(|it| it.is_write()).collect(),
         _ => Features::default(),
-    };
+    }
+}
+
+fn features_left(case: &Case, mismatch: &Mismatch) -> Features {
+    let writes = stale_writes(case);
     let features = if writes.is_empty() { telling_features(&case.steps) } else { writes };
     // It stays only if VALUES inside the pattern works, so the fault is in when it is joined.
     if features.contains(Feature::TRAILING_VALUES) && mismatch.kind == Kind::WrongResult {

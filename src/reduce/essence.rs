@@ -60,7 +60,9 @@ pub fn computes(feature: Feature) -> bool {
 pub fn term_families(case: &Case) -> BTreeSet<&'static str> {
     let mut families = BTreeSet::new();
     let features = features_of(&case.steps);
-    if is_about_scope(features) && features.iter().any(|it| computes(it) || is_slice(it)) {
+    let only_places_rows = features.contains(Feature::DISTINCT) && features.iter().any(is_slice);
+    if only_places_rows || is_about_scope(features) && features.iter().any(|it| computes(it) || is_slice(it))
+    {
         return families;
     }
     for_each_term(case, &mut |term| families.extend(family(term)));

@@ -107,11 +107,15 @@ impl<'a> Stand<'a> {
         oracle: Oracle,
         is_known: &dyn Fn(&Signature) -> bool,
     ) -> Reduced {
+        // The store may still hold another case, which is padded in another way.
+        let shuns_padding = !self.shows_padding(&case, &mismatch) || {
+            self.try_case(&case, oracle, &mismatch);
+            !self.shows_padding(&case, &mismatch)
+        };
         // What a load is tried for depends on the note at hand, so those tries are not shared.
-        let is_shared = !case.steps.is_empty();
+        let is_shared = !case.steps.is_empty() && shuns_padding;
         let mut memory = self.memories.remove(&oracle).filter(|_| is_shared).unwrap_or_default();
         let limit = self.spent.saturating_add(self.case_budget);
-        let shuns_padding = !self.shows_padding(&case, &mismatch);
         let mut examination =
             Examination { shuns_padding, stand: self, oracle, like: mismatch.clone(), limit, is_known };
         let reduced = reduce(case, mismatch, &mut examination, &mut memory);

@@ -1,6 +1,6 @@
 //! Cuts of expressions: an operand, a value or a simpler sibling in the place of each.
 
-use super::{changed, shorter};
+use super::{changed, once, shorter};
 use crate::reduce::scene::{Candidate, Scene};
 use crate::sparql::*;
 
@@ -212,6 +212,19 @@ pub(super) fn siblings(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
             [count].into_iter().chain(others).map(|aggregate| Expr::Aggregate(Box::new(aggregate))).collect()
         }
         _ => Vec::new(),
+    })
+}
+
+/// COUNT for every aggregate at once, for a fault in how they go together.
+pub(super) fn all_counts(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
+    once(site, || {
+        let mut steps = scene.steps().to_vec();
+        Expr::change_each(&mut steps, &mut |expr| {
+            if let Expr::Aggregate(aggregate) = expr {
+                (aggregate.function, aggregate.separator) = (SetFunction::Count, None);
+            }
+        });
+        vec![Candidate::cut(steps)]
     })
 }
 

@@ -59,6 +59,7 @@ pub(super) const OF_FORM: &[Pass] = &[
     rows::levels,
     update::effects,
     |scene, site| keeping_shape(expression::siblings(scene, site)),
+    expression::all_counts,
     |scene, site| keeping_shape(expression::consumers(scene, site)),
     |scene, site| keeping_shape(pattern::path_siblings(scene, site)),
     |scene, site| keeping_shape(terms::each_everywhere(scene, site)),

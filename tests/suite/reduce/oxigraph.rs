@@ -36,6 +36,13 @@ fn a_wrong_maximum_is_shown_as_a_wrong_order() {
 }
 
 #[test]
+fn a_fault_between_aggregates_ends_with_counts() {
+    let query = "SELECT (SUM(?o) AS ?n) (SUM(DISTINCT ?o) AS ?m) { ?s :p ?o }";
+    let found = reduced(&["aggregates-share-accumulator"], ":a :p 2 . :b :p 2 .", query);
+    assert_eq!(found, ["aggregate-distinct count"]);
+}
+
+#[test]
 fn a_slice_does_not_hide_what_the_dataset_clause_does() {
     let query = "SELECT * FROM :e FROM :f { ?x :d ?y } ORDER BY ?y LIMIT 1 OFFSET 1";
     assert_eq!(reduced(&[], ":e { :b :d :c . :c :d :a } :f { :c :d :a }", query), ["from"]);

@@ -5,7 +5,7 @@ use rd2::internals::judge::{Deviation, Kind, Mismatch, Verdict};
 use rd2::internals::reduce::error_class;
 use rd2::internals::referee::{Freedom, Freedoms};
 
-use super::engine::case;
+use super::engine::{case, step};
 
 fn bug(kind: Kind, deviation: Deviation, detail: &str) -> Mismatch {
     let (vars, missing, extra) = Default::default();
@@ -122,6 +122,20 @@ fn lost_rows_account_for_lost_copies_but_not_the_reverse() {
     let copies = Signature::of(&path, &Mismatch { only_copies: true, ..missing() });
     assert!(rows != copies && rows.covers(&copies));
     assert!(!copies.covers(&rows) && !copies.resembles(&rows));
+}
+
+#[test]
+fn a_stale_answer_is_one_finding_in_either_direction() {
+    let mut stale = case("", "SELECT * { ?x :p ?y }");
+    stale.steps.insert(0, step("COPY :g TO DEFAULT"));
+    let extra = bug(Kind::WrongResult, Deviation::Extra, "");
+    assert_eq!(Signature::of(&stale, &missing()), Signature::of(&stale, &extra));
+}
+
+#[test]
+fn terms_that_only_place_a_distinct_slice_do_not_count() {
+    let sliced = case("_:b :p 2.5 .", "SELECT DISTINCT ?x { ?x :p ?y } ORDER BY ?x LIMIT 2");
+    assert_eq!(Signature::of(&sliced, &missing()).constructs, ["distinct", "limit"]);
 }
 
 #[test]

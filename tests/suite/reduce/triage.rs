@@ -11,6 +11,8 @@ use rd2::internals::sparql::*;
 use rd2::internals::store::{Failure, Store, Target};
 
 use super::engine::*;
+use crate::store::open;
+use crate::support::server::Server;
 
 fn bench(stores: &[&[Flaw]]) -> Bench {
     let leases = stores.iter().enumerate().map(|(index, flaws)| {
@@ -305,6 +307,22 @@ fn an_answer_far_too_long_is_cut_off_unless_any_answer_is_lawful() {
     assert_eq!(kind(Source::Generator, "SELECT * { ?t :height ?h }"), Some(Kind::Error));
     assert_eq!(kind(Source::User, "SELECT * { ?t :height ?h }"), Some(Kind::WrongResult));
     assert_eq!(kind(Source::Generator, "DESCRIBE :oak"), None);
+}
+
+#[test]
+fn a_case_never_comes_to_rest_on_the_padding_of_a_shared_store() {
+    let server = Server::over(Arc::new(Flawed::new(&[Flaw::LowerCaseIsUpper, Flaw::PlusIsStar])));
+    let mut bench = Bench::new(vec![open(&server.entry("shared", "")).lease().unwrap()]);
+    // The first has no data, which is what the store still holds when the second has its turn.
+    let path = step("SELECT * { ?t :near+ ?u FILTER(isIRI(?t) && isIRI(?u)) }");
+    let cases = [
+        case("", "SELECT (LCASE('Oak') AS ?l) {}"),
+        Case { data: data(TREES), steps: vec![step("ASK {}"), path] },
+    ];
+    let triaged = run(&mut bench, &cases, TriageSettings::default());
+    assert_eq!(constructs(&triaged), ["lcase string", "path-one-or-more"]);
+    let sizes = bugs(&triaged).iter().map(|finding| finding.case.data.len()).max();
+    assert_eq!(sizes, Some(1));
 }
 
 #[test]

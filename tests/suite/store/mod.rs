@@ -41,7 +41,7 @@ fn try_open(toml: &str) -> Result<Arc<Target>, Untestable> {
     Target::open(&config(toml), &RunId::fresh(), None)
 }
 
-fn open(toml: &str) -> Arc<Target> {
+pub fn open(toml: &str) -> Arc<Target> {
     try_open(toml).unwrap()
 }
 
