@@ -28,12 +28,18 @@ impl Baseline {
         let rare =
             (queries / QUERIES_TO_A_RARE_FORM).max(2).saturating_mul(finding.failures().count() as u64);
         let may_resemble = count <= rare && !finding.signature.is_coarse();
-        self.candidates(finding).find(|entry| may_resemble && entry.signature.resembles(&finding.signature))
+        // Of two intricate forms, either may be the one that is met first.
+        let is_alike = |entry: &Known| {
+            entry.signature.resembles(&finding.signature)
+                || is_intricate(&entry.case)
+                    && is_intricate(&finding.case)
+                    && finding.signature.resembles(&entry.signature)
+        };
+        self.candidates(finding).find(|entry| may_resemble && is_alike(entry))
     }
 
     /// A bug that takes an intricate query to show does not account for a plain query that fails.
     fn candidates(&self, finding: &Finding) -> impl Iterator<Item = &Known> {
-        let is_intricate = |case: &Case| Element::count(case, |_| true) > MOST_PLAIN_CLAUSES;
         let is_plain = !is_intricate(&finding.case)
             && finding.signature.kind == Kind::WrongResult
             && !finding.signature.is_coarse();
@@ -78,6 +84,10 @@ impl Signature {
     fn features(&self) -> Features {
         Feature::all().into_iter().filter(|feature| self.names(feature.name())).collect()
     }
+}
+
+fn is_intricate(case: &Case) -> bool {
+    Element::count(case, |_| true) > MOST_PLAIN_CLAUSES
 }
 
 /// REGEX and REPLACE share the faults of their patterns.

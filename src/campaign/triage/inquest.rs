@@ -9,7 +9,7 @@ use super::lead::{Group, Lead, Presumption, take_next};
 use super::stand::{Recurrence, Stand};
 use super::{Suspect, TriageSettings};
 use crate::finding::{Oracle, Signature};
-use crate::judge::{Kind, Mismatch, Verdict};
+use crate::judge::{Deviation, Kind, Mismatch, Verdict};
 use crate::reduce::{Neutraliser, Reduced, excerpts, last_step_alone, telling_features};
 use crate::sparql::{Case, Dataset, LARGE_DATA, Query, Step};
 
@@ -221,6 +221,7 @@ impl<'a, 's> Inquest<'a, 's> {
         if self.stand.must_stop() {
             return Err(Recurrence::Untried);
         }
+        let mut is_unsteady_sort = false;
         if !lead.confirmed {
             match self.stand.confirm(lead.suspect) {
                 Recurrence::Steady(trial) => {
@@ -234,10 +235,17 @@ impl<'a, 's> Inquest<'a, 's> {
                     lead.mismatch = printed.ok_or(Recurrence::Steady(trial))?;
                 }
                 Recurrence::Untried if lead.mismatch.kind == Kind::Hang => {}
+                // A wrong sort depends on the order in which rows arrive, which a smaller case may settle.
+                Recurrence::Flaky if lead.mismatch.deviation == Deviation::Order => is_unsteady_sort = true,
                 other => return Err(other),
             }
         }
         let (reduced, oracle) = self.reduce(lead);
+        if is_unsteady_sort
+            && (reduced.mismatch.deviation != Deviation::Order || reduced.case.steps == lead.steps)
+        {
+            return Err(Recurrence::Flaky);
+        }
         if !self.book.is_known(&signature_of(&reduced), self.stand.store) {
             if self.stand.must_stop() {
                 return Err(Recurrence::Untried);

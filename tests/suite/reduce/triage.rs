@@ -271,6 +271,25 @@ fn a_wrong_row_that_a_slice_shows_by_chance_is_reduced() {
 }
 
 #[test]
+fn a_wrong_sort_that_comes_and_goes_is_reduced_to_one_that_stays() {
+    let make = || -> Box<dyn Store> {
+        let asked = AtomicU64::new(0);
+        let missort = move |text: &str, answer: &mut Answer| {
+            let Answer::Solutions(solutions) = answer else { return };
+            if text.contains("ORDER BY")
+                && (!text.contains("DISTINCT") || asked.fetch_add(1, Ordering::Relaxed) == 0)
+            {
+                solutions.rows.reverse();
+            }
+        };
+        Box::new(Watched(Flawed::new(&[]), Arc::default(), missort))
+    };
+    let mut bench = Bench::new(vec![Target::custom("moody", Box::new(make)).unwrap().lease().unwrap()]);
+    let sorted = case(TREES, "SELECT DISTINCT ?h { ?t :height ?h } ORDER BY ?h");
+    assert_eq!(constructs(&run(&mut bench, &[sorted], TriageSettings::default())), ["order-by"]);
+}
+
+#[test]
 fn large_data_is_loaded_once_however_many_causes_it_shows() {
     let loads = Arc::<Mutex<Vec<usize>>>::default();
     let log = loads.clone();

@@ -3,6 +3,7 @@ use std::path::Path;
 
 use rd2::internals::finding::*;
 use rd2::internals::report::{Style, closing_table, render};
+use rd2::internals::sparql::Case;
 use tempfile::tempdir;
 
 use super::samples::*;
@@ -72,6 +73,23 @@ fn a_flaky_panic_is_known_by_its_message() {
     let baseline = Baseline::read(&path).unwrap();
     assert!(baseline.entry_for(&flaky("panic: no total order")).is_some());
     assert!(baseline.entry_for(&flaky("panic: index out of bounds")).is_none());
+}
+
+#[test]
+fn a_rare_intricate_form_may_have_fewer_features_than_the_known_one() {
+    let out = tempdir().unwrap();
+    let path = out.path().join("known.toml");
+    let failing = |pattern: &str| {
+        let row = missing_row();
+        let case = Case::of_query(row.case.data, query(&format!("SELECT ?x {{ {pattern} }}")));
+        finding(case, row.expected.unwrap(), row.witnesses[0].clone())
+    };
+    write(&path, &[failing("?x :p ?y OPTIONAL { ?y :p ?z MINUS { } } ?x :q ?u")]);
+    let baseline = Baseline::read(&path).unwrap();
+    let intricate = failing("?x :p ?y OPTIONAL { OPTIONAL { ?y :p ?z } } ?x :q ?u");
+    assert!(baseline.entry_resembling(&intricate, 2, 10_000).is_some());
+    assert!(baseline.entry_resembling(&intricate, 3, 10_000).is_none());
+    assert!(baseline.entry_resembling(&failing("?x :p ?y OPTIONAL { ?y :p ?z }"), 1, 10_000).is_none());
 }
 
 #[test]
