@@ -19,11 +19,15 @@ fn gave_up(why: Undecided) -> Failure {
 }
 
 /// Always gives the answer that the specification prefers.
-pub struct Correct(Mutex<Arc<(Dataset, Referee)>>);
+pub struct Correct {
+    state: Mutex<Arc<(Dataset, Referee)>>,
+    /// Held through an update, or two rounds on one shared server would lose each other's writes.
+    writer: Mutex<()>,
+}
 
 impl Default for Correct {
     fn default() -> Self {
-        Correct(Mutex::new(indexed(Dataset::default())))
+        Correct { state: Mutex::new(indexed(Dataset::default())), writer: Mutex::default() }
     }
 }
 
@@ -38,12 +42,12 @@ impl Correct {
     }
 
     fn held(&self) -> Arc<(Dataset, Referee)> {
-        self.0.lock().unwrap().clone()
+        self.state.lock().unwrap().clone()
     }
 
     fn hold(&self, mut data: Dataset, keeps_empty_graphs: bool) {
         data.named.retain(|_, graph| keeps_empty_graphs || !graph.is_empty());
-        *self.0.lock().unwrap() = indexed(data);
+        *self.state.lock().unwrap() = indexed(data);
     }
 
     fn effect(&self, text: &str) -> Result<Effect, Failure> {
@@ -63,6 +67,7 @@ impl Store for Correct {
     }
 
     fn update(&self, text: &str) -> Result<(), Failure> {
+        let _alone = self.writer.lock().unwrap();
         self.effect(text).map(|effect| self.hold(effect.state, false))
     }
 }
@@ -98,6 +103,7 @@ impl Store for Lawful {
     }
 
     fn update(&self, text: &str) -> Result<(), Failure> {
+        let _alone = self.engine.writer.lock().unwrap();
         let (effect, mut chance) = (self.engine.effect(text)?, self.chance());
         if effect.may_fail && chance.random() {
             return Err(Failure::refused("this store chooses to refuse"));
