@@ -36,11 +36,14 @@ pub fn measure(Options { plan, faults }: &Options) -> bool {
     let mut failing = 0;
     for (_, fault) in faults {
         let subject = Subject::with_faults(Base::Oxigraph, &[fault]);
-        let bug = subject.first_bug(plan, Some(&file)).map(|bug| bug.id()).ok_or(()).or_else(|()| {
+        let bug = match subject.first_bug(plan, Some(&file)) {
+            Some(bug) => Ok(bug.id()),
             // A form that is rare in each round need not be rare in the run.
-            let run = subject.run(plan, Some(&file));
-            new_bugs(&run).first().map(|bug| bug.id()).ok_or_else(|| risen(faultless, &run))
-        });
+            None => {
+                let run = subject.run(plan, Some(&file));
+                new_bugs(&run).first().map(|bug| bug.id()).ok_or_else(|| risen(faultless, &run))
+            }
+        };
         failing += usize::from(bug.is_ok());
         println!("{:<36}{}", fault.name, bug.unwrap_or_else(|risen| format!("PASSES{risen}")));
     }

@@ -27,7 +27,9 @@ impl Baseline {
     pub fn entry_resembling(&self, finding: &Finding, count: u64, queries: u64) -> Option<&Known> {
         let rare =
             (queries / QUERIES_TO_A_RARE_FORM).max(2).saturating_mul(finding.failures().count() as u64);
-        let may_resemble = count <= rare && !finding.signature.is_coarse();
+        if count > rare || finding.signature.is_coarse() {
+            return None;
+        }
         // Of two intricate forms, either may be the one that is met first.
         let is_alike = |entry: &Known| {
             entry.signature.resembles(&finding.signature)
@@ -35,7 +37,7 @@ impl Baseline {
                     && is_intricate(&finding.case)
                     && finding.signature.resembles(&entry.signature)
         };
-        self.candidates(finding).find(|entry| may_resemble && is_alike(entry))
+        self.candidates(finding).find(|entry| is_alike(entry))
     }
 
     /// A bug that takes an intricate query to show does not account for a plain query that fails.

@@ -207,14 +207,11 @@ impl<'a> Comparison<'a> {
     }
 
     fn differs_in_copies_alone(&self, leftover: &Leftover) -> bool {
+        if leftover.is_empty() || self.candidates.iter().any(Vec::is_empty) {
+            return false;
+        }
         let shown: FxHashSet<_> = self.candidates.iter().flatten().collect();
-        !leftover.is_empty()
-            && self.candidates.iter().all(|wanted| !wanted.is_empty())
-            && leftover
-                .missing
-                .iter()
-                .enumerate()
-                .all(|(wanted, count)| *count == 0 || shown.contains(&wanted))
+        leftover.missing.iter().enumerate().all(|(wanted, count)| *count == 0 || shown.contains(&wanted))
     }
 
     fn describe(&self, rows: &[Cells], leftover: Leftover, repeats: Vec<Cells>) -> Mismatch {

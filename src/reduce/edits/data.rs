@@ -26,6 +26,9 @@ pub(in crate::reduce) fn without_quads(scene: &Scene, dropped: Range<usize>) -> 
 
 pub(in crate::reduce) fn data_guesses(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
     once(site, || {
+        if scene.data().is_empty() {
+            return Vec::new();
+        }
         let guesses = excerpts(scene.data(), scene.steps(), &scene.clues.rows);
         guesses.map(|data| Candidate::cut(scene.steps().to_vec()).on(data)).collect()
     })

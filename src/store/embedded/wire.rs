@@ -1,11 +1,10 @@
 //! The messages between rd2 and its child: a length, a tag, then counted strings and tagged terms.
 
-use std::hash::BuildHasher;
 use std::io::{self, Read, Write};
 
 use oxrdf::TermRef;
-use rustc_hash::FxBuildHasher;
 
+use crate::referee::hash_of;
 use crate::sparql::*;
 use crate::store::{Failure, FailureKind};
 
@@ -183,7 +182,7 @@ impl<'a> Reader<'a> {
             tag @ (TYPED | TAGGED) => (tag, self.bytes()?, self.bytes()?),
             tag => (tag, self.bytes()?, &[][..]),
         };
-        let place = FxBuildHasher.hash_one(spelt) as usize % self.recent.len();
+        let place = hash_of(spelt) as usize % self.recent.len();
         let (_, term) = match &mut self.recent[place] {
             Some(known) if known.0 == spelt => known,
             other => other.insert((spelt, term_of(spelt)?)),

@@ -207,28 +207,13 @@ fn without_reduction_findings_are_few_and_count_every_suspect() {
 
 #[test]
 fn a_mismatch_that_does_not_recur_is_flaky() {
-    struct WrongOnce(Flawed, AtomicU64);
-    impl Store for WrongOnce {
-        fn load(&self, data: &Dataset) -> Result<(), Failure> {
-            self.0.load(data)
+    let mut bench = moody(&[], |text, answer, is_first| {
+        if text.contains("height") && is_first() {
+            *answer = Answer::Boolean(false);
         }
-        fn query(&self, text: &str) -> Result<Answer, Failure> {
-            let is_first = text.contains("height") && self.1.fetch_add(1, Ordering::Relaxed) == 0;
-            if is_first { Ok(Answer::Boolean(false)) } else { self.0.query(text) }
-        }
-        fn update(&self, text: &str) -> Result<(), Failure> {
-            self.0.update(text)
-        }
-    }
-    let target =
-        Target::custom("moody", Box::new(|| Box::new(WrongOnce(Flawed::new(&[]), AtomicU64::new(0)))))
-            .unwrap();
+    });
     let asked = case(TREES, "ASK { ?t :height 9 }");
-    let triaged = run(
-        &mut Bench::new(vec![target.lease().unwrap()]),
-        std::slice::from_ref(&asked),
-        TriageSettings::default(),
-    );
+    let triaged = run(&mut bench, std::slice::from_ref(&asked), TriageSettings::default());
     let [finding] = &triaged.findings[..] else { panic!("{:?}", constructs(&triaged)) };
     assert!(finding.flaky && !finding.is_reduced());
     assert_eq!((&finding.case, finding.failing_stores()), (&asked, vec!["moody".to_owned()]));
@@ -252,39 +237,38 @@ impl<F: Fn(&str, &mut Answer) + Send + Sync> Store for Watched<F> {
     }
 }
 
+/// One store whose answers `change` alters. Its third argument says true only the first time that it is called.
+fn moody(flaws: &'static [Flaw], change: fn(&str, &mut Answer, &dyn Fn() -> bool)) -> Bench {
+    let make = move || -> Box<dyn Store> {
+        let asked = AtomicU64::new(0);
+        let is_first = move || asked.fetch_add(1, Ordering::Relaxed) == 0;
+        let change = move |text: &str, answer: &mut Answer| change(text, answer, &is_first);
+        Box::new(Watched(Flawed::new(flaws), Arc::default(), change))
+    };
+    Bench::new(vec![Target::custom("moody", Box::new(make)).unwrap().lease().unwrap()])
+}
+
 #[test]
 fn a_wrong_row_that_a_slice_shows_by_chance_is_reduced() {
-    let make = || -> Box<dyn Store> {
-        let asked = AtomicU64::new(0);
-        let hide_after_first = move |text: &str, answer: &mut Answer| {
-            let Answer::Solutions(solutions) = answer else { return };
-            if text.contains("LIMIT") && text.contains("MINUS") {
-                let wanted = if asked.fetch_add(1, Ordering::Relaxed) == 0 { "oak" } else { "elm" };
-                solutions.rows = vec![vec![Some(Term::iri(format!("http://example.com/trees#{wanted}")))]];
-            }
-        };
-        Box::new(Watched(Flawed::new(&[Flaw::IgnoresMinus]), Arc::default(), hide_after_first))
-    };
-    let mut bench = Bench::new(vec![Target::custom("moody", Box::new(make)).unwrap().lease().unwrap()]);
+    let mut bench = moody(&[Flaw::IgnoresMinus], |text, answer, is_first| {
+        let Answer::Solutions(solutions) = answer else { return };
+        if text.contains("LIMIT") && text.contains("MINUS") {
+            let wanted = if is_first() { "oak" } else { "elm" };
+            solutions.rows = vec![vec![Some(Term::iri(format!("http://example.com/trees#{wanted}")))]];
+        }
+    });
     let sliced = case(TREES, "SELECT ?t { ?t :height ?h MINUS { ?t :name ?n } } LIMIT 1");
     assert_eq!(constructs(&run(&mut bench, &[sliced], TriageSettings::default())), ["minus"]);
 }
 
 #[test]
 fn a_wrong_sort_that_comes_and_goes_is_reduced_to_one_that_stays() {
-    let make = || -> Box<dyn Store> {
-        let asked = AtomicU64::new(0);
-        let missort = move |text: &str, answer: &mut Answer| {
-            let Answer::Solutions(solutions) = answer else { return };
-            if text.contains("ORDER BY")
-                && (!text.contains("DISTINCT") || asked.fetch_add(1, Ordering::Relaxed) == 0)
-            {
-                solutions.rows.reverse();
-            }
-        };
-        Box::new(Watched(Flawed::new(&[]), Arc::default(), missort))
-    };
-    let mut bench = Bench::new(vec![Target::custom("moody", Box::new(make)).unwrap().lease().unwrap()]);
+    let mut bench = moody(&[], |text, answer, is_first| {
+        let Answer::Solutions(solutions) = answer else { return };
+        if text.contains("ORDER BY") && (!text.contains("DISTINCT") || is_first()) {
+            solutions.rows.reverse();
+        }
+    });
     let sorted = case(TREES, "SELECT DISTINCT ?h { ?t :height ?h } ORDER BY ?h");
     assert_eq!(constructs(&run(&mut bench, &[sorted], TriageSettings::default())), ["order-by"]);
 }
