@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Bench, FileVerdict, Holding, Seat, Source, Stop, Workload};
+use super::{Bench, FileVerdict, Holding, Seat, Source, Stop, Workload, default_jobs};
 use crate::finding::{Finding, Listed};
 use crate::store::Target;
 
@@ -26,12 +26,36 @@ pub struct Unobserved;
 
 impl Observer for Unobserved {}
 
+/// How a round shares its work among threads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    /// One thread generates, asks and judges. More would only pass rows between the cores' caches.
+    InTurns,
+    /// The generator and every store have their own threads.
+    Overlapped,
+    /// The same, and the next leg is generated while this one is reduced.
+    FarAhead,
+}
+
+impl Pace {
+    pub fn of(targets: &[Arc<Target>], rounds: usize, jobs: usize) -> Pace {
+        if rounds < 2 * jobs {
+            Pace::FarAhead
+        } else if jobs >= default_jobs() && targets.iter().all(|target| target.is_embedded()) {
+            // While a round waits, its core runs the store.
+            Pace::InTurns
+        } else {
+            Pace::Overlapped
+        }
+    }
+}
+
 pub struct Crew {
     pub workload: Workload,
     pub targets: Vec<Arc<Target>>,
     /// With those that could not be opened.
     pub stores_asked_for: usize,
-    pub has_idle_cores: bool,
+    pub pace: Pace,
     pub stop: Arc<Stop>,
     pub observer: Arc<dyn Observer>,
     /// What each read-only store was seen to hold, by its name.

@@ -2,6 +2,7 @@
 
 mod bisect;
 mod crew;
+mod delivery;
 mod describe;
 mod guard;
 mod harvest;
@@ -21,6 +22,7 @@ mod workload;
 
 pub use bisect::*;
 pub use crew::*;
+use delivery::{Deliveries, Delivery};
 pub use describe::*;
 pub use guard::*;
 pub use harvest::FileVerdict;

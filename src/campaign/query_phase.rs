@@ -44,8 +44,7 @@ impl QueryPhase<'_> {
                 }
             }
             for items in batches {
-                let inquiries = items.into_iter().map(|item| Inquiry::new(item, queues.len())).collect();
-                let batch = Arc::new(Batch { inquiries, stores_to_come: queues.len().into() });
+                let batch = Arc::new(self.batch(items));
                 // A queue is closed only by a panic, which the join below passes on.
                 queues.iter().for_each(|queue| drop(queue.send(batch.clone())));
             }
@@ -56,29 +55,42 @@ impl QueryPhase<'_> {
         })
     }
 
+    /// Like [`QueryPhase::run`], all on the caller's thread.
+    pub fn run_in_turns(&self, batches: impl Iterator<Item = Vec<Item>>) -> Harvest {
+        let mut harvest = Harvest::default();
+        for batch in batches.map(|items| self.batch(items)) {
+            (0..self.seats.len()).for_each(|store| self.ask(store, &batch, &mut harvest));
+        }
+        harvest
+    }
+
+    fn batch(&self, items: Vec<Item>) -> Batch {
+        let inquiries = items.into_iter().map(|item| Inquiry::new(item, self.seats.len())).collect();
+        Batch { inquiries, stores_to_come: self.seats.len().into() }
+    }
+
     fn ask_all(&self, store: usize, queue: &Mutex<Receiver<Arc<Batch>>>) -> Harvest {
         let mut harvest = Harvest::default();
         let next = || queue.lock().ok()?.recv().ok();
         while let Some(batch) = next() {
-            for inquiry in &batch.inquiries {
-                if self.rules.stop.ends_testing() {
-                    harvest.cut_short = true;
-                    break;
-                }
-                self.guard(inquiry, &mut harvest, |harvest| {
-                    inquiry.hear(
-                        (store, &self.seats[store]),
-                        self.place(inquiry, store),
-                        self.rules,
-                        harvest,
-                    );
-                });
-            }
-            if batch.stores_to_come.fetch_sub(1, Ordering::AcqRel) == 1 {
-                self.conclude(&batch, &mut harvest);
-            }
+            self.ask(store, &batch, &mut harvest);
         }
         harvest
+    }
+
+    fn ask(&self, store: usize, batch: &Batch, harvest: &mut Harvest) {
+        for inquiry in &batch.inquiries {
+            if self.rules.stop.ends_testing() {
+                harvest.cut_short = true;
+                break;
+            }
+            self.guard(inquiry, harvest, |harvest| {
+                inquiry.hear((store, &self.seats[store]), self.place(inquiry, store), self.rules, harvest);
+            });
+        }
+        if batch.stores_to_come.fetch_sub(1, Ordering::AcqRel) == 1 {
+            self.conclude(batch, harvest);
+        }
     }
 
     fn conclude(&self, batch: &Batch, harvest: &mut Harvest) {

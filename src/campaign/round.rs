@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::sync::Arc;
-use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::mpsc::sync_channel;
 use std::thread;
 
 use super::*;
@@ -12,7 +12,7 @@ use crate::sparql::{Dataset, SharedCase};
 
 /// Triage follows every so many queries, so that memory does not grow with the length of a round.
 const QUERIES_IN_A_LEG: usize = 1000;
-/// Threads hand generated queries over in batches, to wake each other less often.
+/// Generated queries are handed over in batches, so that threads wake each other less often.
 const QUERIES_IN_A_BATCH: usize = 20;
 
 pub struct RoundResult {
@@ -23,11 +23,6 @@ pub struct RoundResult {
     pub findings: Vec<Finding>,
     pub files: Vec<FileVerdict>,
     pub faults: Vec<String>,
-}
-
-enum Delivery {
-    Queries(Vec<Item>),
-    Updates(Sequence),
 }
 
 struct Playing<'c> {
@@ -47,46 +42,36 @@ pub fn play_round(crew: &Crew, number: u64) -> RoundResult {
         script.leave_out_updates();
     }
     let (data, source, plain) = (script.data.clone(), script.source, script.plain_view());
-    // With cores to spare, the next leg is generated while this one is reduced.
-    let ahead = if crew.has_idle_cores { QUERIES_IN_A_LEG / QUERIES_IN_A_BATCH } else { 8 };
-    thread::scope(|scope| {
-        let (sender, receiver) = sync_channel(ahead);
-        let generator = spawn(scope, "generator", move || deliver(script, &sender));
-        let bench = crew.take_bench(source);
-        let (harvest, findings) = Default::default();
+    // A user's queries are few and may be slow, so they are shared out one by one.
+    let mut deliveries = Deliveries::new(script, if source == Source::User { 1 } else { QUERIES_IN_A_BATCH });
+    let play = |deliveries: &mut dyn Iterator<Item = Delivery>| {
+        let (bench, (harvest, findings)) = (crew.take_bench(source), Default::default());
         let mut playing = Playing { crew, number, data, source, plain, bench, harvest, findings };
-        playing.play(receiver.into_iter());
-        playing.harvest.faults.extend(join(generator));
-        playing.result()
-    })
+        playing.play(deliveries);
+        playing
+    };
+    let mut playing = match crew.pace {
+        Pace::InTurns => play(&mut deliveries),
+        Pace::Overlapped => made_ahead(&mut deliveries, 8, play),
+        Pace::FarAhead => made_ahead(&mut deliveries, QUERIES_IN_A_LEG / QUERIES_IN_A_BATCH, play),
+    };
+    playing.harvest.faults.extend(deliveries.faults);
+    playing.result()
 }
 
-/// Returns the generator's faults.
-fn deliver(script: Script, sender: &SyncSender<Delivery>) -> Vec<String> {
-    // A user's queries are few and may be slow, so they are shared out one by one.
-    let size = if script.source == Source::User { 1 } else { QUERIES_IN_A_BATCH };
-    let (mut batch, mut faults) = (Vec::new(), Vec::new());
-    let flush = |batch: &mut Vec<Item>| {
-        batch.is_empty() || sender.send(Delivery::Queries(std::mem::take(batch))).is_ok()
-    };
-    for piece in script {
-        let is_wanted = match piece {
-            Piece::Query(item) => {
-                batch.push(*item);
-                batch.len() < size || flush(&mut batch)
-            }
-            Piece::Updates(sequence) => flush(&mut batch) && sender.send(Delivery::Updates(sequence)).is_ok(),
-            Piece::Fault(fault) => {
-                faults.push(fault);
-                true
-            }
-        };
-        if !is_wanted {
-            break;
-        }
-    }
-    flush(&mut batch);
-    faults
+/// Has another thread keep so many deliveries ready.
+fn made_ahead<T>(
+    deliveries: &mut Deliveries,
+    ahead: usize,
+    consume: impl FnOnce(&mut dyn Iterator<Item = Delivery>) -> T,
+) -> T {
+    thread::scope(|scope| {
+        let (sender, receiver) = sync_channel(ahead);
+        let generator = spawn(scope, "generator", move || deliveries.all(|it| sender.send(it).is_ok()));
+        let result = consume(&mut receiver.into_iter());
+        join(generator);
+        result
+    })
 }
 
 impl Playing<'_> {
@@ -173,7 +158,8 @@ impl Playing<'_> {
         self.load(false);
         let progress = |count| self.crew.observer.advance(count);
         let (seats, scenes) = (&self.bench.seats, &self.scenes());
-        let found = QueryPhase { round: self.number, seats, scenes, rules, progress: &progress }.run(leg);
+        let phase = QueryPhase { round: self.number, seats, scenes, rules, progress: &progress };
+        let found = if self.crew.pace == Pace::InTurns { phase.run_in_turns(leg) } else { phase.run(leg) };
         self.harvest.add(found);
     }
 

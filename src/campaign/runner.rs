@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use super::{Crew, Observer, RoundResult, Stop, Workload, guarded, play_round};
+use super::{Crew, Observer, Pace, RoundResult, Stop, Workload, guarded, play_round};
 use crate::finding::{FileError, Folder, Shard, StoreTally, Summary};
 use crate::judge::Verdict;
 use crate::report;
@@ -64,7 +64,7 @@ impl Runner {
             .fold((0, 0u64), |(count, sum), it| (count + 1, sum.saturating_add(workload.queries_in(it))));
         let mut crew = Crew {
             stores_asked_for: targets.len() + absent.len(),
-            has_idle_cores: count < 2 * jobs,
+            pace: Pace::of(&targets, count, jobs),
             workload,
             targets,
             stop,

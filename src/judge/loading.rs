@@ -1,6 +1,7 @@
 //! The verdict on what a store made of the data that it was given.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -75,6 +76,25 @@ fn has_blank(triple: &Triple) -> bool {
     triple.terms().into_iter().any(Term::is_blank)
 }
 
+/// Sums of the quads' hashes. Large datasets are compared far sooner by these than by looking each quad up.
+#[derive(Default)]
+struct Digest {
+    ground: u64,
+    with_blanks: u64,
+}
+
+impl Digest {
+    fn of(data: &Dataset) -> Self {
+        let mut digest = Digest::default();
+        for quad in data.quads() {
+            let sum = if has_blank(quad.1) { &mut digest.with_blanks } else { &mut digest.ground };
+            // Not `hash_of`, which is so nearly linear that swapped objects could cancel out.
+            *sum = sum.wrapping_add(BuildHasherDefault::<DefaultHasher>::new().hash_one(quad));
+        }
+        digest
+    }
+}
+
 /// What is the same for the literals that a store may merge: one type, derived ones aside, and one value.
 fn meaning(term: &Term) -> u64 {
     let datum = Datum::new(term.clone());
@@ -95,15 +115,12 @@ pub fn judge_loading(loaded: &Dataset, read_back: &Dataset) -> Loading {
         Outcome::TooHard => (blind_quads(loaded) == blind_quads(read_back)).then(BlankTable::default),
         Outcome::Different => None,
     };
-    let was_loaded = |(graph, triple): Quad| loaded.graph(graph).is_some_and(|graph| graph.contains(triple));
-    let came_back = |with_blanks: bool| {
-        read_back.quads().filter(|(_, triple)| has_blank(triple) == with_blanks).all(was_loaded)
-    };
-    let exact_renaming = || match came_back(true) {
+    let (sent, held) = (Digest::of(loaded), Digest::of(read_back));
+    let exact_renaming = || match sent.with_blanks == held.with_blanks {
         true => Some(BlankTable::unchanged(loaded)),
         false => renaming(&|object| hash_of(object)),
     };
-    let is_alike = loaded.len() == read_back.len() && came_back(false);
+    let is_alike = loaded.len() == read_back.len() && sent.ground == held.ground;
     if let Some(blanks) = is_alike.then(exact_renaming).flatten() {
         return Loading { mismatches: Vec::new(), rewrites: BTreeSet::new(), blanks, changed: None };
     }

@@ -165,6 +165,9 @@ pub(super) fn columns<const N: usize>(
 /// The quads in an answer with the columns `g`, `s`, `p` and `o`.
 pub(super) fn quads_in(answer: Answer) -> Result<Dataset, Failure> {
     let mut data = Dataset::default();
+    if matches!(&answer, Answer::Solutions(solutions) if !solutions.vars.contains(&Var::new("g"))) {
+        data.default.reserve(answer.size());
+    }
     for row in columns(answer, ["g", "s", "p", "o"])? {
         let [graph, Some(subject), Some(predicate), Some(object)] = row else {
             return Err(Failure::new(FailureKind::Malformed, "a triple came back without one of its terms"));

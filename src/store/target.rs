@@ -215,6 +215,10 @@ impl Target {
         matches!(&self.source, Source::Http { endpoint, .. } if endpoint.site.remote.read_only)
     }
 
+    pub fn is_embedded(&self) -> bool {
+        matches!(self.source, Source::Embedded { .. })
+    }
+
     /// How many queries one lease can usefully have under way.
     pub fn concurrency(&self) -> usize {
         match &self.source {

@@ -3,10 +3,11 @@
 use std::sync::Mutex;
 
 use oxigraph::sparql::{QueryResults, SparqlEvaluator};
-use oxrdf::{BlankNode, GraphName, NamedNode, NamedOrBlankNode, Quad};
+use oxrdf::{GraphNameRef, NamedOrBlankNodeRef, QuadRef, TermRef};
 
 use super::wire::{self, Message, Reader};
-use crate::sparql::*;
+#[cfg(feature = "internals")]
+use crate::sparql::{Answer, Dataset};
 use crate::store::backend::lock;
 use crate::store::{Failure, excerpt};
 
@@ -34,10 +35,12 @@ impl Oxigraph {
                 return self.evaluate(request.text().ok_or_else(garbled)?, most_bytes, most_rows);
             }
             Some(wire::UPDATE) => self.execute(request.text().ok_or_else(garbled)?)?,
-            Some(wire::LOAD) => self.replace(std::iter::from_fn(|| {
-                let graph = request.cell()?.and_then(|name| name.as_iri().cloned());
-                Some(quad(graph.as_ref(), &request.triple()?))
-            }))?,
+            Some(wire::LOAD) => {
+                // A store that is only cleared keeps its memory.
+                *lock(&self.store) = None;
+                self.insert(request)?;
+            }
+            Some(wire::LOAD_MORE) => self.insert(request)?,
             _ => return Err(garbled()),
         }
         Ok(Message::new(wire::DONE))
@@ -55,13 +58,11 @@ impl Oxigraph {
         if self.optimizer { SparqlEvaluator::new() } else { SparqlEvaluator::new().without_optimizations() }
     }
 
-    /// Starts from a new store, since one that is cleared keeps its memory.
-    fn replace(&self, quads: impl Iterator<Item = Result<Quad, Failure>>) -> Result<(), Failure> {
-        *lock(&self.store) = None;
+    fn insert(&self, mut request: Reader) -> Result<(), Failure> {
         let store = self.store()?;
         let mut transaction = store.start_transaction().map_err(refused)?;
-        for quad in quads {
-            transaction.insert(&quad?);
+        while let Some((graph, triple)) = request.quad() {
+            transaction.insert(legal_quad(graph, triple)?);
         }
         transaction.commit().map_err(refused)
     }
@@ -122,7 +123,7 @@ impl Oxigraph {
 #[cfg(feature = "internals")]
 impl crate::store::Store for Oxigraph {
     fn load(&self, data: &Dataset) -> Result<(), Failure> {
-        self.replace(data.quads().map(|(graph, triple)| quad(graph, triple)))
+        Message::load(data).try_for_each(|message| self.serve(message.body()).map(drop))
     }
 
     fn query(&self, text: &str) -> Result<Answer, Failure> {
@@ -134,28 +135,16 @@ impl crate::store::Store for Oxigraph {
     }
 }
 
-fn quad(graph: Option<&Iri>, triple: &Triple) -> Result<Quad, Failure> {
-    let named = |iri: &str| NamedNode::new_unchecked(iri);
-    let term = |term: &Term| -> oxrdf::Term {
-        match term {
-            Term::Iri(iri) => named(iri.as_str()).into(),
-            Term::Blank(label) => BlankNode::new_unchecked(&**label).into(),
-            Term::Literal(Literal { lexical, datatype: Datatype::Tagged(tag) }) => {
-                oxrdf::Literal::new_language_tagged_literal_unchecked(
-                    &**lexical,
-                    tag.as_str().to_ascii_lowercase(),
-                )
-                .into()
-            }
-            Term::Literal(Literal { lexical, datatype }) => {
-                oxrdf::Literal::new_typed_literal(&**lexical, named(datatype.iri())).into()
-            }
-        }
+fn legal_quad<'a>(graph: Option<TermRef<'a>>, triple: [TermRef<'a>; 3]) -> Result<QuadRef<'a>, Failure> {
+    let iri = |term| match term {
+        TermRef::NamedNode(iri) => Ok(iri),
+        other => Err(refused(format!("{other} stands where an IRI must"))),
     };
-    Ok(Quad::new(
-        NamedOrBlankNode::try_from(term(&triple.subject)).map_err(refused)?,
-        NamedNode::try_from(term(&triple.predicate)).map_err(refused)?,
-        term(&triple.object),
-        graph.map_or(GraphName::DefaultGraph, |name| named(name.as_str()).into()),
-    ))
+    let [subject, predicate, object] = triple;
+    let subject: NamedOrBlankNodeRef = match subject {
+        TermRef::BlankNode(blank) => blank.into(),
+        other => iri(other)?.into(),
+    };
+    let graph = graph.map(iri).transpose()?.map_or(GraphNameRef::DefaultGraph, Into::into);
+    Ok(QuadRef::new(subject, iri(predicate)?, object, graph))
 }

@@ -87,7 +87,7 @@ impl Backend for Embedded {
         };
         running.quads = data.len();
         drop(process);
-        self.exchange(Message::load(data), scale).map(drop)
+        Message::load(data).try_for_each(|message| self.exchange(message, scale).map(drop))
     }
 
     fn query(&self, text: &str, _: Shape, scale: Scale) -> Result<Answer, Failure> {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 
-use oxrdf::TermRef;
+use oxrdf::{BlankNodeRef, LiteralRef, NamedNodeRef, TermRef};
 
 use crate::referee::hash_of;
 use crate::sparql::*;
@@ -11,6 +11,8 @@ use crate::store::{Failure, FailureKind};
 pub const GREETING: &str = concat!("rd2 ", env!("CARGO_PKG_VERSION"));
 
 pub const LOAD: u8 = b'L';
+/// Like `LOAD`, but adds to what the store holds.
+pub const LOAD_MORE: u8 = b'M';
 pub const QUERY: u8 = b'Q';
 pub const UPDATE: u8 = b'U';
 
@@ -48,16 +50,21 @@ impl Message {
         message
     }
 
-    pub fn load(data: &Dataset) -> Self {
-        let mut message = Message::new(LOAD);
-        for (graph, triple) in data.quads() {
-            match graph {
-                Some(name) => message.tagged(IRI, &[name.as_str()]),
-                None => message.byte(UNBOUND),
+    /// In several messages, so that neither side holds a second copy of large data.
+    pub fn load(data: &Dataset) -> impl Iterator<Item = Self> {
+        const QUADS_IN_A_MESSAGE: usize = 5_000;
+        let mut quads = data.quads();
+        (0..data.len().div_ceil(QUADS_IN_A_MESSAGE).max(1)).map(move |number| {
+            let mut message = Message::new(if number == 0 { LOAD } else { LOAD_MORE });
+            for (graph, triple) in quads.by_ref().take(QUADS_IN_A_MESSAGE) {
+                match graph {
+                    Some(name) => message.tagged(IRI, &[name.as_str()]),
+                    None => message.byte(UNBOUND),
+                }
+                triple.terms().into_iter().for_each(|term| message.term(term));
             }
-            triple.terms().into_iter().for_each(|term| message.term(term));
-        }
-        message
+            message
+        })
     }
 
     pub fn body(&self) -> &[u8] {
@@ -99,11 +106,9 @@ impl Message {
             Term::Iri(iri) => self.tagged(IRI, &[iri.as_str()]),
             Term::Blank(label) => self.tagged(BLANK, &[label]),
             Term::Literal(literal) => {
-                self.literal(
-                    &literal.lexical,
-                    literal.language().map(Language::as_str),
-                    literal.datatype.iri(),
-                );
+                // Oxigraph takes tags in lower case only.
+                let language = literal.language().map(|tag| tag.as_str().to_ascii_lowercase());
+                self.literal(&literal.lexical, language.as_deref(), literal.datatype.iri());
             }
         }
     }
@@ -176,12 +181,26 @@ impl<'a> Reader<'a> {
         str::from_utf8(self.bytes()?).ok()
     }
 
-    pub fn cell(&mut self) -> Option<Option<Term>> {
-        let spelt = match self.byte()? {
-            UNBOUND => return Some(None),
+    fn spelt(&mut self) -> Option<Spelt<'a>> {
+        Some(match self.byte()? {
+            UNBOUND => (UNBOUND, &[][..], &[][..]),
             tag @ (TYPED | TAGGED) => (tag, self.bytes()?, self.bytes()?),
             tag => (tag, self.bytes()?, &[][..]),
-        };
+        })
+    }
+
+    /// The graph, subject, predicate and object of a quad to load, borrowed from the message.
+    pub fn quad(&mut self) -> Option<(Option<TermRef<'a>>, [TermRef<'a>; 3])> {
+        let graph = borrowed_term(self.spelt()?);
+        let mut term = || borrowed_term(self.spelt()?);
+        Some((graph, [term()?, term()?, term()?]))
+    }
+
+    fn cell(&mut self) -> Option<Option<Term>> {
+        let spelt = self.spelt()?;
+        if spelt.0 == UNBOUND {
+            return Some(None);
+        }
         let place = hash_of(spelt) as usize % self.recent.len();
         let (_, term) = match &mut self.recent[place] {
             Some(known) if known.0 == spelt => known,
@@ -190,7 +209,7 @@ impl<'a> Reader<'a> {
         Some(Some(term.clone()))
     }
 
-    pub fn triple(&mut self) -> Option<Triple> {
+    fn triple(&mut self) -> Option<Triple> {
         Some(Triple::new(self.cell()??, self.cell()??, self.cell()??))
     }
 
@@ -231,6 +250,17 @@ fn term_of((tag, text, kind): Spelt) -> Option<Term> {
         BLANK => Term::blank(text),
         TYPED => Term::typed(text, kind),
         TAGGED => Term::tagged(text, kind),
+        _ => return None,
+    })
+}
+
+fn borrowed_term((tag, text, kind): Spelt<'_>) -> Option<TermRef<'_>> {
+    let (text, kind) = (str::from_utf8(text).ok()?, str::from_utf8(kind).ok()?);
+    Some(match tag {
+        IRI => NamedNodeRef::new_unchecked(text).into(),
+        BLANK => BlankNodeRef::new_unchecked(text).into(),
+        TYPED => LiteralRef::new_typed_literal(text, NamedNodeRef::new_unchecked(kind)).into(),
+        TAGGED => LiteralRef::new_language_tagged_literal_unchecked(text, kind).into(),
         _ => return None,
     })
 }
