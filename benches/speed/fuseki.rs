@@ -6,37 +6,54 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
+use tempfile::NamedTempFile;
 
 use crate::measure::{campaign, median};
 use crate::{REPEATS, Work, work_of};
 
 const CONCURRENCY: usize = 4;
 
-struct Fuseki(Child);
-
-impl Drop for Fuseki {
-    fn drop(&mut self) {
-        kill_process(Pid::from_child(&self.0), Signal::TERM).unwrap();
-        self.0.wait().unwrap();
-    }
+pub struct Fuseki {
+    server: Child,
+    url: String,
+    endpoints: NamedTempFile,
 }
 
-fn start(port: u16) -> Fuseki {
-    let mut recipe = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/stores/fuseki"));
-    let server = Fuseki(
-        recipe
+impl Fuseki {
+    pub fn start(heap: &str) -> Fuseki {
+        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let (url, endpoints) = (format!("http://127.0.0.1:{port}/ds"), NamedTempFile::new().unwrap());
+        let entry = format!(
+            "[stores.fuseki]\nkind = 'fuseki'\nurl = '{url}'\ncreate = true\nconcurrency = {CONCURRENCY}\n"
+        );
+        std::fs::write(&endpoints, entry).unwrap();
+        let server = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/stores/fuseki"))
             .args(["--port", &port.to_string()])
+            .env("RD2_JAVA_OPTS", format!("-Xmx{heap}"))
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()
-            .unwrap(),
-    );
-    let is_up = (0..3000).any(|_| {
-        std::thread::sleep(Duration::from_millis(200));
-        TcpStream::connect(("127.0.0.1", port)).is_ok()
-    });
-    assert!(is_up, "Fuseki did not start");
-    server
+            .unwrap();
+        let fuseki = Fuseki { server, url, endpoints };
+        let is_up = (0..3000).any(|_| {
+            std::thread::sleep(Duration::from_millis(200));
+            TcpStream::connect(("127.0.0.1", port)).is_ok()
+        });
+        assert!(is_up, "Fuseki did not start");
+        fuseki
+    }
+
+    /// Those that make a campaign test it.
+    pub fn arguments(&self) -> [&str; 2] {
+        ["--endpoints", self.endpoints.path().to_str().unwrap()]
+    }
+}
+
+impl Drop for Fuseki {
+    fn drop(&mut self) {
+        kill_process(Pid::from_child(&self.server), Signal::TERM).unwrap();
+        self.server.wait().unwrap();
+    }
 }
 
 /// A connection of its own, driven on the caller's thread.
@@ -77,16 +94,10 @@ fn bare_replay(url: &str, work: &[Work]) -> f64 {
 pub fn compare() {
     #[allow(deprecated, reason = "reqwest needs a provider even for plain HTTP, and rd2 has only this one")]
     drop(rustls::crypto::ring::default_provider().install_default());
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let (_server, url, work) = (start(port), format!("http://127.0.0.1:{port}/ds"), work_of(10));
-    let file = tempfile::NamedTempFile::new().unwrap();
-    let entry = format!(
-        "[stores.fuseki]\nkind = 'fuseki'\nurl = '{url}'\ncreate = true\nconcurrency = {CONCURRENCY}\n"
-    );
-    std::fs::write(&file, entry).unwrap();
-    let arguments = ["--endpoints", file.path().to_str().unwrap(), "--no-reduce", "--update-num", "0"];
+    let (fuseki, work) = (Fuseki::start("1g"), work_of(10));
+    let arguments = [&fuseki.arguments()[..], &["--no-reduce", "--update-num", "0"]].concat();
     // The first pair only warms the JVM up.
-    let pairs = (0..=REPEATS).map(|_| (bare_replay(&url, &work), campaign(&arguments).seconds));
+    let pairs = (0..=REPEATS).map(|_| (bare_replay(&fuseki.url, &work), campaign(&arguments).seconds));
     let (bare, ours): (Vec<_>, Vec<_>) = pairs.collect::<Vec<_>>().into_iter().skip(1).unzip();
     let queries = work.iter().map(|round| round.queries.len()).sum::<usize>() as f64;
     let (bare, ours) = (queries / median(bare), queries / median(ours));

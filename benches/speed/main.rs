@@ -178,13 +178,12 @@ fn data() {
     });
     let (small, large) = (small.seconds, large.seconds);
     println!("data: Oxigraph alone takes {small:.1} and {large:.1} s ({:.1} times)", large / small);
-    for (name, more) in [("generated", &[][..]), ("own", &["--queries", &path("queries")])] {
-        let [small, large] = medians_in_turns(&files, |file| {
-            campaign(&[&["--store", "oxigraph", "--data", file], more].concat())
-        });
+    let measure = |name: &str, store: [&str; 2], more: &[&str]| {
+        let [small, large] =
+            medians_in_turns(&files, |file| campaign(&[&store[..], &["--data", file], more].concat()));
         println!(
-            "data: {name} queries on 100,000 and 1,000,000 triples: {:.1} and {:.1} s ({:.1} times), {:.0} and {:.0} MB \
-             with the store ({:.1} times) (target: about 10)",
+            "data: {name}, 100,000 and 1,000,000 triples: {:.1} and {:.1} s ({:.1} times), {:.0} and {:.0} MB \
+             ({:.1} times) (target: about 10)",
             small.seconds,
             large.seconds,
             large.seconds / small.seconds,
@@ -192,5 +191,12 @@ fn data() {
             large.all_megabytes,
             large.all_megabytes / small.all_megabytes,
         );
-    }
+    };
+    let (embedded, own) = (["--store", "oxigraph"], ["--queries", &path("queries")]);
+    measure("generated queries on Oxigraph", embedded, &[]);
+    measure("own queries on Oxigraph", embedded, &own);
+    let fuseki = fuseki::Fuseki::start("8g");
+    // This only warms the JVM up, whose start would flatter the ratio.
+    campaign(&[&fuseki.arguments()[..], &["--data", &files[1]], &own].concat());
+    measure("own queries on Fuseki, without its memory", fuseki.arguments(), &own);
 }

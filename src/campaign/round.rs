@@ -12,7 +12,7 @@ use crate::sparql::{Dataset, SharedCase};
 
 /// Triage follows every so many queries, so that memory does not grow with the length of a round.
 const QUERIES_IN_A_LEG: usize = 1000;
-/// Generated queries are handed over in batches, so that threads wake each other less often.
+/// Threads hand generated queries over in batches, to wake each other less often.
 const QUERIES_IN_A_BATCH: usize = 20;
 
 pub struct RoundResult {
@@ -42,8 +42,14 @@ pub fn play_round(crew: &Crew, number: u64) -> RoundResult {
         script.leave_out_updates();
     }
     let (data, source, plain) = (script.data.clone(), script.source, script.plain_view());
-    // A user's queries are few and may be slow, so they are shared out one by one.
-    let mut deliveries = Deliveries::new(script, if source == Source::User { 1 } else { QUERIES_IN_A_BATCH });
+    let queries_in_a_batch = match (source, crew.pace) {
+        // They are few and may be slow.
+        (Source::User, _) => 1,
+        // Few enough for their rows to stay in the core's cache.
+        (Source::Generator, Pace::InTurns) => 5,
+        (Source::Generator, _) => QUERIES_IN_A_BATCH,
+    };
+    let mut deliveries = Deliveries::new(script, queries_in_a_batch);
     let play = |deliveries: &mut dyn Iterator<Item = Delivery>| {
         let (bench, (harvest, findings)) = (crew.take_bench(source), Default::default());
         let mut playing = Playing { crew, number, data, source, plain, bench, harvest, findings };

@@ -98,8 +98,8 @@ impl Builder<'_> {
         let stride = rows.len().div_ceil(PROFILED_ROWS).max(1);
         let profile = |var: Var| {
             let (mut sorts, mut may_be_unbound) = (NONE, false);
-            for row in (0..rows.len()).step_by(stride) {
-                match self.probe.term(rows, row, &var) {
+            for term in (0..rows.len()).step_by(stride).map(self.probe.terms(rows, &var)) {
+                match term {
                     Some(term) => sorts = sorts | self.catalog.sort(term),
                     None => may_be_unbound = true,
                 }
@@ -112,7 +112,8 @@ impl Builder<'_> {
     pub fn linked_rows(&self, rows: &Table, vars: &[Var], outer: &[Binding]) -> Vec<usize> {
         let mut linked: Vec<usize> = (0..rows.len()).collect();
         for Binding { var, term } in outer.iter().filter(|binding| vars.contains(&binding.var)) {
-            linked.retain(|row| self.probe.term(rows, *row, var).is_none_or(|own| own == term));
+            let own = self.probe.terms(rows, var);
+            linked.retain(|row| own(*row).is_none_or(|own| own == term));
         }
         linked
     }
@@ -124,7 +125,7 @@ impl Builder<'_> {
             self.random.pick(&scope.linked).copied().unwrap_or_else(|| self.random.below(scope.rows.len()));
         for Slot { var, .. } in &scope.slots {
             let term = if self.style.feedback {
-                (row < scope.rows.len()).then(|| self.probe.term(&scope.rows, row, var)).flatten()
+                self.probe.terms(&scope.rows, var)(row)
             } else {
                 self.catalog.term(self.random, ANY)
             };
@@ -142,6 +143,7 @@ impl Builder<'_> {
     /// What `var` holds in a random row.
     pub fn cell(&mut self, scope: &Scope, var: &Var) -> Option<Term> {
         let rows = if self.style.feedback { scope.rows.len() } else { 0 };
-        (0..rows.min(3)).find_map(|_| self.probe.term(&scope.rows, self.random.below(rows), var).cloned())
+        let term = self.probe.terms(&scope.rows, var);
+        (0..rows.min(3)).find_map(|_| term(self.random.below(rows)).cloned())
     }
 }

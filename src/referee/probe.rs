@@ -74,9 +74,10 @@ impl<'r> Probe<'r> {
         Ok(Column { terms: cells.iter().map(|cell| cell.term().cloned()).collect(), firm })
     }
 
-    /// One cell, cheaply.
-    pub fn term<'t>(&self, rows: &'t Table, row: usize, var: &Var) -> Option<&'t Term> {
-        rows.rows.get(row)?.get(*self.0.slots.get(var)?).term()
+    /// What a variable holds, by the number of the row.
+    pub fn terms<'t>(&self, rows: &'t Table, var: &Var) -> impl Fn(usize) -> Option<&'t Term> + use<'t> {
+        let slot = self.0.slots.get(var).copied();
+        move |row| rows.rows.get(row)?.get(slot?).term()
     }
 
     /// Whether every doubt in these rows is one that the judge allows for exactly.

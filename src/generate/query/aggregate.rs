@@ -153,7 +153,7 @@ impl Builder<'_> {
 
     fn key_weight(&self, scope: &Scope, slot: &Slot) -> usize {
         let cells: Vec<_> =
-            (0..scope.rows.len().min(12)).map(|row| self.probe.term(&scope.rows, row, &slot.var)).collect();
+            (0..scope.rows.len().min(12)).map(self.probe.terms(&scope.rows, &slot.var)).collect();
         let distinct = (0..cells.len()).filter(|row| !cells[..*row].contains(&cells[*row])).count();
         let splits = self.style.feedback && 1 < distinct && distinct < cells.len();
         (if splits { 6 } else { 1 })
