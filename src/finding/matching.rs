@@ -1,10 +1,10 @@
 //! Which entry of a baseline accounts for a finding. `docs/reduction.md` lists the rules.
 
 use super::signature::{DUPLICATES, IMPLIED};
-use super::{Baseline, Finding, Known, Signature};
+use super::{Baseline, Finding, Hallmark, Known, Signature};
 use crate::generate::{Feature, Features};
 use crate::judge::{Deviation, Kind, Mismatch, Verdict};
-use crate::reduce::{REGEX_CONSTRUCTS, computes, features_of, is_panic};
+use crate::reduce::{REGEX_CONSTRUCTS, is_panic};
 use crate::sparql::{Builtin, Case, Element, Site};
 
 /// The number of queries in which a rare form is met only a few times.
@@ -21,12 +21,6 @@ impl Baseline {
         with(&finding.signature)
             .or_else(|| with(&recomputed(&finding.case, mismatch, is_coarse)))
             .or_else(|| self.candidates(finding).find(|entry| entry.signature.covers(&finding.signature)))
-            .or_else(|| {
-                let is_alike = |entry: &&Known| misjudges_path_ends(&entry.case, &entry.signature);
-                self.candidates(finding)
-                    .find(is_alike)
-                    .filter(|_| misjudges_path_ends(&finding.case, &finding.signature))
-            })
     }
 
     /// An entry of which a finding, met so often in so many queries, may be another form. A bug that depends
@@ -66,8 +60,9 @@ impl Signature {
             && self.constructs.iter().eq(other.constructs.iter().filter(|name| *name != DUPLICATES));
         let is_interplay = self.constructs.iter().all(|name| other.constructs.contains(name))
             && self.features().iter().filter(is_pattern).count() > 1;
+        let is_at_a_path_end = [self, other].iter().all(|it| it.names(Hallmark::PathEnd.name()));
         (self.verdict, self.kind) == (other.verdict, other.kind)
-            && (self == other || is_in_copies || is_interplay)
+            && (self == other || is_in_copies || is_interplay || is_at_a_path_end)
     }
 
     /// Whether `other` could be this bug on other terms, under another plan, or with its rows arriving in
@@ -102,19 +97,6 @@ impl Signature {
     fn features(&self) -> Features {
         Feature::all().into_iter().filter(|feature| self.names(feature.name())).collect()
     }
-}
-
-/// A path and an expression that are each right alone. The fault is in what the store assumes about the
-/// ends of a path, whichever its operators are.
-fn misjudges_path_ends(case: &Case, signature: &Signature) -> bool {
-    let is_path = |feature: Feature| feature.family() == "paths";
-    let (used, left) = (features_of(&case.steps), signature.features());
-    signature.kind == Kind::WrongResult
-        && !signature.is_coarse()
-        && !signature.names(DUPLICATES)
-        && used.iter().any(computes)
-        && left.iter().any(is_path)
-        && left.iter().all(|feature| is_path(feature) || feature == Feature::FILTER)
 }
 
 fn is_intricate(case: &Case) -> bool {

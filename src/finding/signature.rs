@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::Hallmark;
 use crate::generate::{Feature, Features};
 use crate::judge::{Deviation, Kind, Mismatch, Verdict};
 use crate::reduce::{
-    Shape, computes, error_class, features_of, has_empty_list, is_panic, mixes_types, regex_construct,
-    telling_features, term_families,
+    Shape, computes, error_class, features_of, has_empty_list, is_panic, mixes_types, names_its_place,
+    regex_construct, telling_features, term_families,
 };
 use crate::referee::{Freedom, Stance};
 use crate::sparql::{Case, Expr, Query, Step};
@@ -68,9 +69,15 @@ impl Signature {
             // Every try that hangs costs a timeout, so a hang is never reduced far.
             return Self::naming(mismatch, area_of(case).into_iter().collect());
         }
-        let class = error_class(mismatch);
-        // A panic names its place in the code.
-        let features = if is_panic(mismatch) { Features::default() } else { features_left(case, mismatch) };
+        let mut features = features_left(case, mismatch);
+        if let Some(hallmark) = Hallmark::of(case, mismatch) {
+            return Self::naming(mismatch, hallmark.constructs(features));
+        }
+        // Many plans lead to one place in the code, but a function on its own may have its own call to it.
+        let is_lone_function = features.iter().count() == 1 && features.iter().all(computes);
+        if is_panic(mismatch) || names_its_place(mismatch) && !is_lone_function {
+            features = Features::default();
+        }
         let mut names = feature_names(features);
         if mismatch.only_copies && features.iter().any(|feature| feature.family() == "paths") {
             // These only make ways that end apart look alike, or ways that look alike out of few triples.
@@ -83,6 +90,7 @@ impl Signature {
             names.insert("empty-list".to_owned());
         }
         // Many kinds of value lead to one complaint, and its words tell causes apart better than they do.
+        let class = error_class(mismatch);
         if !class.is_empty() {
             names.insert(class);
         } else if mismatch.deviation == Deviation::Order && mixes_types(case) {
@@ -217,9 +225,14 @@ fn features_left(case: &Case, mismatch: &Mismatch) -> Features {
             .chain([Feature::ORDER_BY, Feature::LIMIT])
             .collect();
     }
+    // No sort key adds or loses a row, so its functions only lead the store to another way of sorting.
+    let sorts_in_vain = features.contains(Feature::ORDER_BY_EXPRESSION)
+        && !has_slice
+        && matches!(mismatch.deviation, Deviation::Missing | Deviation::Extra);
     let is_bystander = |feature: &Feature| {
         let casts_shadow = |left: &[Feature]| left.iter().all(|it| features.contains(*it));
         OVERSHADOWED.iter().any(|(left, hidden)| hidden.contains(feature) && casts_shadow(left))
+            || sorts_in_vain && (computes(*feature) || [Feature::DESC, Feature::BLANK_NODE].contains(feature))
             // A wrong sort can depend on the order in which rows arrive, and so on whatever supplies them.
             || mismatch.deviation == Deviation::Order && matches!(feature.family(), "patterns" | "paths")
     };

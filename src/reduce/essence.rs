@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use crate::generate::{Feature, Features};
-use crate::judge::{Kind, Mismatch};
 use crate::sparql::*;
 
 /// These only supply rows or carry a value to where it can be seen. Which of them a reduction ends on is
@@ -181,71 +180,10 @@ pub(super) fn for_each_constant(steps: &[Step], each: &mut dyn FnMut(&Term)) {
 }
 
 /// The terms of the data, then the constants of the steps.
-pub(super) fn for_each_term(case: &Case, each: &mut dyn FnMut(&Term)) {
+pub fn for_each_term(case: &Case, each: &mut dyn FnMut(&Term)) {
     for (name, graph) in case.data.graphs() {
         name.iter().for_each(|name| each(&(*name).clone().into()));
         graph.iter().flat_map(Triple::terms).for_each(&mut *each);
     }
     for_each_constant(&case.steps, each);
-}
-
-/// The first words of a store's complaint, without what it quotes from the case. Empty for other kinds.
-pub fn error_class(mismatch: &Mismatch) -> String {
-    const WORDS: usize = 8;
-    if !matches!(mismatch.kind, Kind::Error | Kind::Crash) {
-        return String::new();
-    }
-    // The status line is the same for most causes.
-    let after_status =
-        mismatch.detail.strip_prefix("HTTP ").map(|rest| rest.split_once(':').unwrap_or_default().1);
-    let unquoted = without_quotations(after_status.unwrap_or(&mismatch.detail));
-    // Which keyword a parser expects depends on how far it got.
-    let is_keyword = |token: &str| token.len() > 1 && token.bytes().all(|byte| byte.is_ascii_uppercase());
-    let mut expects = false;
-    let words = unquoted
-        .split_whitespace()
-        .take_while(|token| {
-            expects |= *token == "expected";
-            !(expects && is_keyword(token))
-        })
-        .map(|token| token.trim_end_matches([':', ',', '.', ';', '!']))
-        // Of a qualified class name, the class.
-        .map(|token| token.rsplit('.').next().unwrap_or(token))
-        .filter(|word| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-'))
-        .map(str::to_ascii_lowercase)
-        .filter(|word| !["error", "the", "sparql", "query", "with"].contains(&word.as_str()))
-        // A parser goes on to list the tokens that it could take at that very place.
-        .take_while(|word| word != "one" && word != "expecting");
-    words.take(WORDS).collect::<Vec<_>>().join("-")
-}
-
-pub fn is_panic(mismatch: &Mismatch) -> bool {
-    error_class(mismatch).starts_with("panic")
-}
-
-/// The first line, without what stands in quotes or brackets.
-fn without_quotations(text: &str) -> String {
-    let line = text.trim_start().lines().next().unwrap_or_default();
-    // Stores nest double quotes without escaping them, so all between the outermost two goes.
-    let line = match (line.split_once('"'), line.rsplit_once('"')) {
-        (Some((before, rest)), Some((_, after))) if rest.contains('"') => format!("{before} {after}"),
-        _ => line.to_owned(),
-    };
-    let mut kept = String::new();
-    let mut closer = None;
-    let mut previous = ' ';
-    for c in line.chars() {
-        match (closer, c) {
-            (Some(end), _) if c == end && previous != '\\' => closer = None,
-            (Some(_), _) => {}
-            (None, '"' | '`') => closer = Some(c),
-            (None, '\'') if !previous.is_alphanumeric() => closer = Some(c),
-            (None, '<') => closer = Some('>'),
-            (None, '(') => closer = Some(')'),
-            (None, '[') => closer = Some(']'),
-            (None, _) => kept.push(c),
-        }
-        previous = c;
-    }
-    kept
 }

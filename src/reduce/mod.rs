@@ -3,6 +3,7 @@
 //! `edits` proposes candidates, `weight` says which are simpler, `likeness` which fail alike, and `search`
 //! goes on until no edit is left. `neutralise` takes a known cause out of another case.
 
+mod complaint;
 mod edits;
 mod essence;
 mod likeness;
@@ -14,10 +15,11 @@ mod scene;
 mod search;
 mod weight;
 
+pub use complaint::{error_class, is_panic, names_its_place};
 pub use edits::{excerpts, last_step_alone};
 pub use essence::{
-    REGEX_CONSTRUCTS, computes, error_class, features_of, has_empty_list, is_panic, mixes_types,
-    regex_construct, telling_features, term_families,
+    REGEX_CONSTRUCTS, computes, features_of, for_each_term, has_empty_list, mixes_types, regex_construct,
+    telling_features, term_families,
 };
 pub use likeness::{Shape, is_same_difference};
 pub use nearby::nearby_queries;

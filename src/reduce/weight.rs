@@ -178,6 +178,8 @@ impl Visit for Weight {
             Expr::Var(_) => self.nodes += 1,
             Expr::Term(_) => {}
             Expr::Paren(_) => self.constructs += SPELLING,
+            // So that `!BOUND(?x)` is lighter than any other condition that is no constant.
+            Expr::Bound(_) => self.constructs += SPELLING,
             _ => self.constructs += OPERATOR,
         }
     }

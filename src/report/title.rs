@@ -4,6 +4,7 @@ use super::citation::{feature_named, freedoms, label};
 use super::text::{capitalised, listing, one_line, shortened};
 use crate::finding::{Finding, Outcome};
 use crate::judge::{Deviation, Kind, Mismatch, Verdict};
+use crate::reduce::telling_features;
 use crate::referee::Freedom;
 use crate::sparql::{Answer, Form, Step, Term, Var};
 use crate::store::FailureKind;
@@ -35,6 +36,10 @@ pub fn title(finding: &Finding) -> String {
     };
     let constructs = &finding.signature.constructs;
     let mut labels: Vec<_> = constructs.iter().filter_map(|name| feature_named(name)).collect();
+    // A hallmark or a store's exception can stand in their place.
+    if labels.is_empty() && finding.is_reduced() && finding.signature.kind != Kind::Crash {
+        labels.extend(telling_features(&finding.case.steps).iter());
+    }
     labels.sort_by_key(|feature| (!feature.is_write(), *feature));
     let mut labels: Vec<_> = labels.into_iter().map(label).collect();
     if labels.len() > MOST_CONSTRUCTS {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Suspect;
 use crate::campaign::{Bench, Trial, shorten_mismatch};
-use crate::finding::{Finding, Oracle, Signature, Witness};
+use crate::finding::{Finding, Hallmark, Oracle, Signature, Witness};
 use crate::judge::{Kind, Mismatch, Verdict};
 use crate::reduce::{Examiner, Memory, Reduced, Reply, is_same_answer, nearby_queries, reduce};
 use crate::referee::{Budget, Quirks, Referee};
@@ -269,6 +269,8 @@ impl Examiner for Examination<'_, '_> {
         const SMALL: usize = 100;
         mismatch.verdict == Verdict::Bug
             && case.data.len() <= SMALL
+            // Until the reduction has ended, a hallmark may be a bystander.
+            && Hallmark::of(case, mismatch).is_none()
             && (self.is_known)(&Signature::of(case, mismatch))
     }
 }

@@ -148,6 +148,24 @@ pub(super) fn inlined_columns(scene: &Scene, site: usize) -> Option<Vec<Candidat
     })
 }
 
+/// The terms of a VALUES with one row in the place of its variables.
+pub(super) fn inlined_row(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
+    scene.at_element(site, |place| {
+        let Element::Values(Values { vars, rows }) = place.element() else { return Vec::new() };
+        let [row] = &rows[..] else { return Vec::new() };
+        let mut steps = scene.splicing(place, Vec::new());
+        for (var, term) in vars.iter().zip(row).filter_map(|(var, term)| Some((var, term.as_ref()?))) {
+            steps = with_value(steps, var, &Expr::Term(term.clone()));
+            Node::change_each(&mut steps, &mut |node| {
+                if matches!(node, Node::Var(used) if used == var) {
+                    *node = Node::Term(term.clone());
+                }
+            });
+        }
+        vec![Candidate::cut(steps)]
+    })
+}
+
 fn with_value(mut steps: Vec<Step>, var: &Var, value: &Expr) -> Vec<Step> {
     if !value.mentioned_vars().contains(var) {
         Expr::change_each(&mut steps, &mut |inner| {
@@ -164,6 +182,15 @@ pub(super) fn consumers(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
     scene.vary(site, |expr: &Expr| {
         let operands = expr.operands().into_iter().filter(|operand| !matches!(operand, Expr::Term(_)));
         operands.map(|operand| Expr::unary(UnaryOp::Not, operand.clone())).collect()
+    })
+}
+
+/// A false and a true that no store works out beforehand, for an expression that only has to be no constant.
+pub(super) fn opaque_truths(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
+    scene.vary(site, |expr: &Expr| {
+        let is_leaf = matches!(expr, Expr::Term(_) | Expr::Var(_));
+        let unbound = scene.fresh_vars().take(usize::from(!is_leaf)).map(Expr::Bound);
+        unbound.flat_map(|no| [no.clone(), Expr::unary(UnaryOp::Not, no)]).collect()
     })
 }
 

@@ -57,6 +57,8 @@ pub(super) fn dataset_cuts(dataset: &DatasetClause) -> Vec<DatasetClause> {
     let mut cuts = vec![DatasetClause::default(), changed(dataset, |dataset| dataset.named.clear())];
     cuts.extend(with_shorter(dataset, |dataset| &mut dataset.default));
     cuts.extend(with_shorter(dataset, |dataset| &mut dataset.named));
+    // For a fault that any dataset clause brings out.
+    cuts.extend(dataset.default.is_empty().then(|| changed(dataset, |it| it.default.append(&mut it.named))));
     cuts
 }
 

@@ -19,8 +19,11 @@ fn jobs_shards_and_resuming_change_nothing() {
         .exits(1)
         .says(&format!("{0} of {0} ", here.list("plain/findings").len()));
 
-    here.run(&format!("{CAMPAIGN} --jobs 4 --out parallel")).exits(0);
-    assert_eq!(here.results("parallel"), expected);
+    // On two cores, these and one job give each way in which a round uses threads.
+    for jobs in [2, 4] {
+        here.run(&format!("{CAMPAIGN} --jobs {jobs} --out jobs-{jobs}")).exits(0);
+        assert_eq!(here.results(&format!("jobs-{jobs}")), expected);
+    }
 
     for shard in 0..3 {
         here.run(&format!("{CAMPAIGN} --shard {shard}/3 --out shard-{shard}")).exits(0);

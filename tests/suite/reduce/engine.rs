@@ -18,6 +18,10 @@ pub enum Flaw {
     LowerCaseIsUpper,
     /// Like `LowerCaseIsUpper` in its features, but for another kind of argument.
     LowerCaseDropsLanguage,
+    /// `||` is `&&` where its left operand has to be worked out.
+    ComputedOrIsAnd,
+    /// MIN of a term that the optimiser knows is that term, and groups nothing.
+    MinOfAKnownTerm,
     RefusesUnion,
     MoveIsCopy,
     LosesDoubles,
@@ -45,6 +49,11 @@ impl VisitMut for Flaw {
     }
 
     fn expr(&mut self, expr: &mut Expr) {
+        if let (Flaw::ComputedOrIsAnd, Expr::Binary(operator @ BinaryOp::Or, left, _)) = (*self, &mut *expr)
+            && !matches!(left.bare(), Expr::Term(_) | Expr::Var(_))
+        {
+            *operator = BinaryOp::And;
+        }
         let Expr::Call(Function::Builtin(name @ Builtin::Lcase), arguments) = expr else { return };
         match self {
             Flaw::LowerCaseIsUpper => *name = Builtin::Ucase,
@@ -67,6 +76,26 @@ impl VisitMut for Flaw {
     }
 }
 
+fn fold_minima(query: &mut Query) {
+    let mut known = Vec::new();
+    Values::each(&*query, &mut |values| {
+        if let [row] = &values.rows[..] {
+            known.extend(values.vars.iter().cloned().zip(row.clone()));
+        }
+    });
+    Expr::change_each(query, &mut |expr| {
+        let Expr::Aggregate(aggregate) = &*expr else { return };
+        let term = match &aggregate.argument {
+            Some(Expr::Term(term)) => Some(term.clone()),
+            Some(Expr::Var(var)) => known.iter().find(|it| it.0 == *var).and_then(|it| it.1.clone()),
+            _ => None,
+        };
+        if let Some(term) = term.filter(|_| aggregate.function == SetFunction::Min) {
+            *expr = Expr::Term(term);
+        }
+    });
+}
+
 pub fn answer(flaws: &[Flaw], referee: &Referee, query: &Query) -> Result<Answer, Failure> {
     if flaws.contains(&Flaw::RefusesUnion) && query.to_string().to_uppercase().contains("UNION") {
         return Err(Failure::refused(format!(
@@ -75,6 +104,9 @@ pub fn answer(flaws: &[Flaw], referee: &Referee, query: &Query) -> Result<Answer
         )));
     }
     let mut misread = query.clone();
+    if flaws.contains(&Flaw::MinOfAKnownTerm) {
+        fold_minima(&mut misread);
+    }
     flaws.iter().for_each(|flaw| misread.walk_mut(&mut flaw.clone()));
     referee.answer(&misread, Budget::GENEROUS).map_err(Failure::refused)
 }

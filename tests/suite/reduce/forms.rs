@@ -58,6 +58,25 @@ fn the_direction_is_that_of_the_fault_and_not_of_its_surroundings() {
 }
 
 #[test]
+fn an_operand_that_only_has_to_be_computed_leaves_no_trace() {
+    let queries = [
+        "SELECT (COALESCE(true) || false AS ?x) { }",
+        "SELECT (EXISTS { } || false AS ?x) { }",
+        "SELECT (1 IN (1, 2) || false AS ?x) { }",
+    ];
+    assert_one_form(Flaw::ComputedOrIsAnd, &queries, &["or"]);
+}
+
+#[test]
+fn values_with_one_row_gives_way_to_its_terms() {
+    let queries = [
+        "SELECT (MIN(:oak) AS ?m) { ?t :age ?a }",
+        "SELECT (MIN(?t) AS ?m) { VALUES ?t { :oak } ?t :age ?a }",
+    ];
+    assert_one_form(Flaw::MinOfAKnownTerm, &queries, &["min"]);
+}
+
+#[test]
 fn a_kind_of_term_stays_only_if_it_matters() {
     let result = reduced(
         Flaw::LowerCaseDropsLanguage,

@@ -1,7 +1,7 @@
 //! What a signature holds, and what it leaves out.
 
 use rd2::internals::finding::Signature;
-use rd2::internals::judge::{Deviation, Kind, Mismatch, Verdict};
+use rd2::internals::judge::{Deviation, Kind, Mismatch, SURPLUS_COLUMN, Verdict};
 use rd2::internals::reduce::error_class;
 use rd2::internals::referee::{Freedom, Freedoms};
 
@@ -71,6 +71,87 @@ fn an_error_class_leaves_out_the_status_line_and_the_tokens_that_a_parser_expect
         class(r#"Encountered " "avg" "AVG "" at line 5"#),
         class(r#"Encountered " "(" "( "" at line 6"#)
     );
+}
+
+fn refusal(query: &str, detail: &str) -> Signature {
+    Signature::of(&case("", query), &bug(Kind::Error, Deviation::Failed, detail))
+}
+
+#[test]
+fn an_exception_is_one_finding_whatever_plan_led_to_it() {
+    let plain = "HTTP 500 Error: a.b.PlanException: Unknown predicate: true in (?y true ?z)";
+    let wrapped = "HTTP 500 Error: a.RunException: a.b.PlanException: Unknown predicate: 7 in (?u 7 ?z)";
+    let signature = refusal("SELECT * { OPTIONAL { ?x ?y ?z } }", plain);
+    assert_eq!(signature.constructs, ["planexception-unknown-predicate"]);
+    assert_eq!(signature, refusal("SELECT * { GRAPH ?g { {} UNION { ?x ?y ?z } } }", wrapped));
+}
+
+#[test]
+fn constructs_still_count_where_a_message_does_not_name_a_place() {
+    let [optional, union] = ["SELECT * { OPTIONAL { } }", "SELECT * { {} UNION {} }"];
+    for detail in
+        ["java.lang.NullPointerException", "a.ParseException: Encountered bad token", "it went wrong"]
+    {
+        assert_ne!(refusal(optional, detail), refusal(union, detail), "{detail}");
+    }
+    let shared = "java.lang.NumberFormatException: For input string: \"a\"";
+    assert_ne!(refusal("SELECT (ABS(1) AS ?x) { }", shared), refusal("SELECT (ROUND(1) AS ?x) { }", shared));
+}
+
+#[test]
+fn null_pointers_are_told_apart_by_what_was_null() {
+    let of = |code: &str| {
+        let detail =
+            format!("java.lang.NullPointerException: Cannot invoke \"a.B.c()\" because \"{code}\" is null");
+        refusal("SELECT * { OPTIONAL { } }", &detail)
+    };
+    assert_ne!(of("pair.start"), of("value"));
+}
+
+#[test]
+fn a_hallmark_stands_for_the_constructs_around_it() {
+    let twins = ":a :p 1.0 .";
+    for (data, query, constructs) in [
+        ("", "SELECT * { FILTER(!BOUND(?x) || :a + :b) }", &["constant-error"][..]),
+        ("", "SELECT (IF(BOUND(?x), 1 / 0, 2) AS ?y) { }", &["constant-error"]),
+        ("", "SELECT * { ?x (^:p/:q?)* ?y }", &["nested-closure"]),
+        ("", "SELECT * { ?x :p|^:q ?y FILTER(?x = 1) }", &["path-end"]),
+        (twins, "SELECT * { :a :p|:q 1 }", &["equal-values", "paths"]),
+        (twins, "SELECT * { :a !:q ?x VALUES ?x { 1 } }", &["equal-values", "paths"]),
+        (twins, "SELECT DISTINCT ?x { :a :p ?x, 1 }", &["distinct", "equal-values"]),
+    ] {
+        assert_eq!(Signature::of(&case(data, query), &missing()).constructs, constructs, "{query}");
+    }
+}
+
+#[test]
+fn a_fault_of_one_operator_or_path_has_no_hallmark() {
+    for (data, query, constructs) in [
+        ("", "SELECT (1 / 0 AS ?x) { }", &["division"][..]),
+        ("", "SELECT (COALESCE(1 / 2) AS ?x) { }", &["coalesce", "division"]),
+        ("", "SELECT (1 = 1.0 AS ?x) { }", &["decimal", "equal"]),
+        ("", "SELECT * { ?x :p*/:q? ?y }", &["path-sequence", "path-zero-or-more", "path-zero-or-one"]),
+        (":a :p 2 .", "SELECT * { :a :p|:q 1 }", &["path-alternative"]),
+    ] {
+        assert_eq!(Signature::of(&case(data, query), &missing()).constructs, constructs, "{query}");
+    }
+}
+
+#[test]
+fn a_column_beyond_the_select_list_is_one_finding() {
+    let surplus = bug(Kind::WrongResult, Deviation::Columns, &format!("{SURPLUS_COLUMN} ?y"));
+    let of = |query| Signature::of(&case("", query), &surplus);
+    assert_eq!(of("SELECT ?x { VALUES ?y { 1 } } ORDER BY ?x"), of("SELECT ?x { BIND(1 AS ?y) }"));
+    assert_eq!(of("SELECT * { MINUS { ?x :p ?y } }").constructs, ["minus"]);
+}
+
+#[test]
+fn the_functions_of_a_sort_key_do_not_count_for_wrong_rows() {
+    let of = |query, deviation| Signature::of(&case("", query), &bug(Kind::WrongResult, deviation, ""));
+    let [sum, equal] =
+        ["SELECT DISTINCT ?x { } ORDER BY (?x + ?y)", "SELECT DISTINCT ?x { } ORDER BY (?x = ?y)"];
+    assert_eq!(of(sum, Deviation::Extra), of(equal, Deviation::Extra));
+    assert_ne!(of(sum, Deviation::Order), of(equal, Deviation::Order));
 }
 
 #[test]

@@ -22,6 +22,12 @@ fn answers_every_form_with_and_without_the_optimizer() {
 }
 
 #[test]
+fn data_that_takes_several_messages_arrives_whole() {
+    let trig: String = (0..12_000).map(|number| format!(":a :p {number} . ")).collect();
+    assert_eq!(loaded(&open(EMBEDDED), &trig).read_back().unwrap(), *data(&trig));
+}
+
+#[test]
 fn the_version_is_the_locked_one() {
     let version = open(EMBEDDED).info().version.clone().unwrap();
     assert!(

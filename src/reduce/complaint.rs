@@ -1,0 +1,94 @@
+//! What a store's error message says of its cause.
+
+use crate::judge::{Kind, Mismatch};
+
+/// The first words of a store's complaint, without what it quotes from the case. Empty for other kinds.
+pub fn error_class(mismatch: &Mismatch) -> String {
+    const WORDS: usize = 8;
+    if !matches!(mismatch.kind, Kind::Error | Kind::Crash) {
+        return String::new();
+    }
+    let line = first_line(&mismatch.detail);
+    let unquoted = without_quotations(line);
+    // Which keyword a parser expects depends on how far it got.
+    let is_keyword = |token: &str| token.len() > 1 && token.bytes().all(|byte| byte.is_ascii_uppercase());
+    let mut expects = false;
+    let words = innermost_exception(&unquoted)
+        .unwrap_or(&unquoted)
+        .split_whitespace()
+        .take_while(|token| {
+            expects |= *token == "expected";
+            !(expects && is_keyword(token))
+        })
+        .map(|token| token.trim_end_matches([':', ',', '.', ';', '!']))
+        // Of a qualified class name, the class.
+        .map(|token| token.rsplit('.').next().unwrap_or(token))
+        .filter(|word| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-'))
+        .map(str::to_ascii_lowercase)
+        .filter(|word| !["error", "the", "sparql", "query", "with"].contains(&word.as_str()))
+        // A parser goes on to list the tokens that it could take at that very place.
+        .take_while(|word| word != "one" && word != "expecting");
+    words.take(WORDS).chain(null_expression(line)).collect::<Vec<_>>().join("-")
+}
+
+/// Whether the complaint is an exception with words of its own, which few places in a store's code give.
+/// A parser has the same words for every construct.
+pub fn names_its_place(mismatch: &Mismatch) -> bool {
+    let class = error_class(mismatch);
+    let [exception, _, _, ..] = class.split('-').collect::<Vec<_>>()[..] else { return false };
+    exception.ends_with("exception")
+        && !["parse", "malformed", "syntax"].iter().any(|word| exception.contains(word))
+}
+
+pub fn is_panic(mismatch: &Mismatch) -> bool {
+    error_class(mismatch).starts_with("panic")
+}
+
+/// Without the HTTP status, which is the same for most causes.
+fn first_line(detail: &str) -> &str {
+    let after_status = detail.strip_prefix("HTTP ").map(|rest| rest.split_once(':').unwrap_or_default().1);
+    after_status.unwrap_or(detail).trim_start().lines().next().unwrap_or_default()
+}
+
+/// The last exception of a chain, and its words up to the values that follow a colon.
+/// Which others are wrapped around it depends on the plan.
+fn innermost_exception(line: &str) -> Option<&str> {
+    const SUFFIX: &str = "Exception";
+    let end = line.rfind(&format!("{SUFFIX}: "))? + SUFFIX.len();
+    let start = line[..end].rfind(' ').map_or(0, |space| space + 1);
+    let message = line[end + ": ".len()..].split(": ").next().unwrap_or_default();
+    Some(&line[start..end + ": ".len() + message.len()])
+}
+
+/// What a JVM says was null. It is quoted from the store's code, not from the case.
+fn null_expression(line: &str) -> Option<String> {
+    let (code, _) = line.split_once(" because \"")?.1.split_once("\" is null")?;
+    let name = code.split('(').next()?.rsplit('.').next()?;
+    Some(name.chars().filter(char::is_ascii_alphabetic).collect::<String>().to_ascii_lowercase())
+}
+
+/// Without what stands in quotes or brackets.
+fn without_quotations(line: &str) -> String {
+    // Stores nest double quotes without escaping them, so all between the outermost two goes.
+    let line = match (line.split_once('"'), line.rsplit_once('"')) {
+        (Some((before, rest)), Some((_, after))) if rest.contains('"') => format!("{before} {after}"),
+        _ => line.to_owned(),
+    };
+    let mut kept = String::new();
+    let mut closer = None;
+    let mut previous = ' ';
+    for c in line.chars() {
+        match (closer, c) {
+            (Some(end), _) if c == end && previous != '\\' => closer = None,
+            (Some(_), _) => {}
+            (None, '"' | '`') => closer = Some(c),
+            (None, '\'') if !previous.is_alphanumeric() => closer = Some(c),
+            (None, '<') => closer = Some('>'),
+            (None, '(') => closer = Some(')'),
+            (None, '[') => closer = Some(']'),
+            (None, _) => kept.push(c),
+        }
+        previous = c;
+    }
+    kept
+}
