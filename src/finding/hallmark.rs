@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 
 use crate::generate::{Feature, Features};
 use crate::judge::{Deviation, Kind, Mismatch, SURPLUS_COLUMN};
-use crate::reduce::{computes, features_of, for_each_term, telling_features};
-use crate::referee::{Budget, Datum, Quirks, Referee};
+use crate::reduce::{computes, features_of, for_each_term, spreads_a_constant_error, telling_features};
+use crate::referee::Datum;
 use crate::sparql::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,9 @@ impl Hallmark {
                 (has_list && mismatch.detail.starts_with(SURPLUS_COLUMN))
                     .then_some(Hallmark::UnselectedColumn)
             }
-            _ if spreads_a_constant_error(query) => Some(Hallmark::ConstantError),
+            _ if Expr::count(query, |expr| spreads_a_constant_error(&case.steps, expr)) > 0 => {
+                Some(Hallmark::ConstantError)
+            }
             _ if Path::count(query, is_nested_closure) > 0 => Some(Hallmark::NestedClosure),
             Deviation::Order => None,
             _ if !mismatch.only_copies && computes_on_a_path(&case.steps) => Some(Hallmark::PathEnd),
@@ -58,26 +60,6 @@ impl Hallmark {
         let comparing = comparing.map(|it| if it.family() == "paths" { it.family() } else { it.name() });
         comparing.chain([self.name()]).map(str::to_owned).collect()
     }
-}
-
-fn spreads_a_constant_error(query: &Query) -> bool {
-    let own = |part: &Expr| {
-        Features::of_part(part).union([Feature::SELECT, Feature::SELECT_EXPRESSION].into_iter().collect())
-    };
-    let used = Features::of_query(query);
-    Expr::count(query, |expr| used.iter().any(|it| !own(expr).contains(it)) && is_constant_error(expr)) > 0
-}
-
-/// An operator or function that fails on the constants that it is given.
-fn is_constant_error(expr: &Expr) -> bool {
-    let operands = expr.operands();
-    if expr.has_aggregate() || operands.is_empty() || !operands.iter().all(|it| matches!(it, Expr::Term(_))) {
-        return false;
-    }
-    let bind = Group::of([Element::Bind(expr.clone(), Var::new("value"))]);
-    let query = Query::new(Form::Select(Projection::default()), bind.into());
-    let answer = Referee::new(&Dataset::default(), Quirks::default()).answer(&query, Budget::GENERATED);
-    matches!(answer, Ok(Answer::Solutions(solutions)) if solutions.rows == [[None]])
 }
 
 fn is_nested_closure(path: &Path) -> bool {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::generate::{Feature, Features};
+use crate::referee::{Budget, Quirks, Referee};
 use crate::sparql::*;
 
 /// These only supply rows or carry a value to where it can be seen. Which of them a reduction ends on is
@@ -125,6 +126,26 @@ pub fn has_empty_list(steps: &[Step]) -> bool {
         _ => false,
     };
     Expr::count(steps, is_empty) > 0
+}
+
+/// Whether `expr` fails on the constants that it is given, and the steps do more than show that.
+pub fn spreads_a_constant_error(steps: &[Step], expr: &Expr) -> bool {
+    let is_beyond = |feature| {
+        !matches!(feature, Feature::SELECT | Feature::SELECT_EXPRESSION)
+            && !Features::of_part(expr).contains(feature)
+    };
+    is_constant_error(expr) && features_of(steps).iter().any(is_beyond)
+}
+
+fn is_constant_error(expr: &Expr) -> bool {
+    let operands = expr.operands();
+    if expr.has_aggregate() || operands.is_empty() || !operands.iter().all(|it| matches!(it, Expr::Term(_))) {
+        return false;
+    }
+    let bind = Group::of([Element::Bind(expr.clone(), Var::new("value"))]);
+    let query = Query::new(Form::Select(Projection::default()), bind.into());
+    let answer = Referee::new(&Dataset::default(), Quirks::default()).answer(&query, Budget::GENERATED);
+    matches!(answer, Ok(Answer::Solutions(solutions)) if solutions.rows == [[None]])
 }
 
 /// Whether values are compared or sorted, or only stored.

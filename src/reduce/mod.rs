@@ -19,7 +19,7 @@ pub use complaint::{error_class, is_panic, names_its_place};
 pub use edits::{excerpts, last_step_alone};
 pub use essence::{
     REGEX_CONSTRUCTS, computes, features_of, for_each_term, has_empty_list, mixes_types, regex_construct,
-    telling_features, term_families,
+    spreads_a_constant_error, telling_features, term_families,
 };
 pub use likeness::{Shape, is_same_difference};
 pub use nearby::nearby_queries;

@@ -123,6 +123,13 @@ impl Search<'_> {
         self.descend()?;
         self.loose = true;
         self.descend()?;
+        let mut site = 0;
+        while let Some(candidates) = edits::errors_at_run_time(&self.scene, site) {
+            for candidate in candidates {
+                self.take_if_failing(candidate)?;
+            }
+            site += 1;
+        }
         for candidate in renamings(self.scene.case()) {
             if self.take_if_failing(candidate)? {
                 break;

@@ -131,6 +131,9 @@ impl Visit for Weight {
     }
 
     fn body(&mut self, body: &Body) {
+        // As much as the BIND that shows such a key on its own.
+        let keys = body.group_by.iter().map(|key| &key.expr).chain(body.order_by.iter().map(|key| &key.expr));
+        self.constructs += OPERATOR * keys.filter(|key| !matches!(key.bare(), Expr::Var(_))).count();
         self.nodes += body.order_by.iter().filter(|key| key.direction.is_some()).count();
         let slice = body.limit.into_iter().chain(body.offset);
         self.terms += slice.map(|count| count.min(1000) as usize).sum::<usize>();

@@ -1,6 +1,7 @@
 //! Cuts of expressions: an operand, a value or a simpler sibling in the place of each.
 
 use super::{changed, once, shorter};
+use crate::reduce::essence::spreads_a_constant_error;
 use crate::reduce::scene::{Candidate, Scene};
 use crate::referee::REQUIRED_DIGITS;
 use crate::sparql::*;
@@ -191,6 +192,24 @@ pub(super) fn opaque_truths(scene: &Scene, site: usize) -> Option<Vec<Candidate>
         let is_leaf = matches!(expr, Expr::Term(_) | Expr::Var(_));
         let unbound = scene.fresh_vars().take(usize::from(!is_leaf)).map(Expr::Bound);
         unbound.flat_map(|no| [no.clone(), Expr::unary(UnaryOp::Not, no)]).collect()
+    })
+}
+
+/// An unbound variable for the first constant of an expression that fails on its constants, if it is not all
+/// that the query computes. The case is no lighter for it, but shows whether the constants matter.
+pub(in crate::reduce) fn errors_at_run_time(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
+    scene.vary(site, |expr: &Expr| {
+        let mut unbound = scene.fresh_vars().next().filter(|_| spreads_a_constant_error(scene.steps(), expr));
+        if unbound.is_none() {
+            return Vec::new();
+        }
+        vec![changed(expr, |expr| {
+            Expr::change_each(expr, &mut |inner| {
+                if let Some(var) = unbound.take_if(|_| matches!(inner, Expr::Term(_))) {
+                    *inner = Expr::Var(var);
+                }
+            });
+        })]
     })
 }
 

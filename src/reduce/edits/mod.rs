@@ -12,6 +12,7 @@ mod update;
 
 pub use data::excerpts;
 pub(super) use data::{data_guesses, without_quads};
+pub(super) use expression::errors_at_run_time;
 pub(super) use terms::map_terms;
 pub use update::last_step_alone;
 pub(super) use update::steps;

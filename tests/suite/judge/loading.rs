@@ -20,7 +20,8 @@ fn labels_that_come_back_stand_for_themselves_only_in_the_same_triples() {
 
 #[test]
 fn a_rewrite_that_keeps_the_value_is_a_note_and_a_loss_is_a_bug() {
-    let cases: [(&str, &str, &[Verdict]); 10] = [
+    let cases: [(&str, &str, &[Verdict]); 11] = [
+        (":a :p :c . :b :p :d .", ":a :p :d . :b :p :c .", &[Verdict::Bug]),
         ("_:a :p 1, _:b .", "_:x :p _:y, 1 .", &[]),
         (":a :p 01, 1 .", ":a :p 1 .", &[Verdict::Note]),
         (":a :p '1'^^xsd:int, 1, 2.50 .", ":a :p 1, 2.5 .", &[Verdict::Note, Verdict::Note]),

@@ -22,6 +22,7 @@ pub enum Flaw {
     ComputedOrIsAnd,
     /// MIN of a term that the optimiser knows is that term, and groups nothing.
     MinOfAKnownTerm,
+    FailedBindDropsRow,
     RefusesUnion,
     MoveIsCopy,
     LosesDoubles,
@@ -32,6 +33,16 @@ impl VisitMut for Flaw {
         if *self == Flaw::IgnoresDistinct && projection.duplicates == Duplicates::Distinct {
             projection.duplicates = Duplicates::Kept;
         }
+    }
+
+    fn group(&mut self, group: &mut Group) {
+        let checks = group.elements.iter().filter_map(|element| match element {
+            Element::Bind(Expr::Binary(BinaryOp::Add, ..), var) if *self == Flaw::FailedBindDropsRow => {
+                Some(Element::Filter(Expr::Bound(var.clone())))
+            }
+            _ => None,
+        });
+        group.elements.extend(checks.collect::<Vec<_>>());
     }
 
     fn element(&mut self, element: &mut Element) {

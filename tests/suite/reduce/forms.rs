@@ -27,6 +27,7 @@ fn a_wrong_function_ends_as_a_projection_of_constants() {
         r#"SELECT ?t { ?t :name ?n } GROUP BY ?t HAVING(MIN(LCASE(?n)) = "oak")"#,
         r#"SELECT ?t { ?t :height ?h FILTER NOT EXISTS { ?t :name ?n FILTER(STRSTARTS(LCASE(?n), "e")) } }"#,
         r#"SELECT * { ?t :height ?h OPTIONAL { SELECT ?t (LCASE(?n) AS ?l) { ?t :name ?n } } }"#,
+        r#"SELECT (1 AS ?x) { ?t ?p ?n } GROUP BY (STRSTARTS(LCASE(?n), "o"))"#,
     ];
     for case in assert_one_form(Flaw::LowerCaseIsUpper, &queries, &["lcase", "string"]) {
         assert_eq!(text(&case), r#"SELECT (LCASE("a") AS ?x) WHERE { }"#);
@@ -65,6 +66,12 @@ fn an_operand_that_only_has_to_be_computed_leaves_no_trace() {
         "SELECT (1 IN (1, 2) || false AS ?x) { }",
     ];
     assert_one_form(Flaw::ComputedOrIsAnd, &queries, &["or"]);
+}
+
+#[test]
+fn an_error_stays_constant_only_if_that_matters() {
+    let queries = ["SELECT * { BIND(:a + :b AS ?x) }", "SELECT * { ?t :name ?n BIND(?u + ?n AS ?x) }"];
+    assert_one_form(Flaw::FailedBindDropsRow, &queries, &["addition", "bind"]);
 }
 
 #[test]
