@@ -9,8 +9,8 @@ use super::Hallmark;
 use crate::generate::{Feature, Features};
 use crate::judge::{Deviation, Kind, Mismatch, Verdict};
 use crate::reduce::{
-    Shape, computes, error_class, features_of, has_empty_list, is_panic, mixes_types, names_its_place,
-    regex_construct, telling_features, term_families,
+    Shape, computes, error_class, features_of, has_empty_list, is_panic, mixes_types, regex_construct,
+    telling_features, term_families, thrown_at,
 };
 use crate::referee::{Freedom, Stance};
 use crate::sparql::{Case, Expr, Query, Step};
@@ -75,7 +75,11 @@ impl Signature {
         }
         // Many plans lead to one place in the code, but a function on its own may have its own call to it.
         let is_lone_function = features.iter().count() == 1 && features.iter().all(computes);
-        if is_panic(mismatch) || names_its_place(mismatch) && !is_lone_function {
+        if let Some(place) = thrown_at(mismatch).filter(|_| !is_lone_function) {
+            return Self::naming(mismatch, [place].into());
+        }
+        // A panic names its place in the code.
+        if is_panic(mismatch) {
             features = Features::default();
         }
         let mut names = feature_names(features);

@@ -8,8 +8,7 @@ pub fn error_class(mismatch: &Mismatch) -> String {
     if !matches!(mismatch.kind, Kind::Error | Kind::Crash) {
         return String::new();
     }
-    let line = first_line(&mismatch.detail);
-    let unquoted = without_quotations(line);
+    let unquoted = without_quotations(first_line(&mismatch.detail));
     // Which keyword a parser expects depends on how far it got.
     let is_keyword = |token: &str| token.len() > 1 && token.bytes().all(|byte| byte.is_ascii_uppercase());
     let mut expects = false;
@@ -28,16 +27,19 @@ pub fn error_class(mismatch: &Mismatch) -> String {
         .filter(|word| !["error", "the", "sparql", "query", "with"].contains(&word.as_str()))
         // A parser goes on to list the tokens that it could take at that very place.
         .take_while(|word| word != "one" && word != "expecting");
-    words.take(WORDS).chain(null_expression(line)).collect::<Vec<_>>().join("-")
+    words.take(WORDS).collect::<Vec<_>>().join("-")
 }
 
-/// Whether the complaint is an exception with words of its own, which few places in a store's code give.
-/// A parser has the same words for every construct.
-pub fn names_its_place(mismatch: &Mismatch) -> bool {
+/// A name for the place in the store's code, if the complaint is an exception with words of its own.
+pub fn thrown_at(mismatch: &Mismatch) -> Option<String> {
     let class = error_class(mismatch);
-    let [exception, _, _, ..] = class.split('-').collect::<Vec<_>>()[..] else { return false };
-    exception.ends_with("exception")
-        && !["parse", "malformed", "syntax"].iter().any(|word| exception.contains(word))
+    let [exception, _, _, ..] = class.split('-').collect::<Vec<_>>()[..] else { return None };
+    // A parser has the same words for every construct.
+    let is_a_parsers = ["parse", "malformed", "syntax"].iter().any(|word| exception.contains(word));
+    if is_a_parsers || !exception.ends_with("exception") {
+        return None;
+    }
+    Some(null_expression(&mismatch.detail).map(|name| format!("{class}-{name}")).unwrap_or(class))
 }
 
 pub fn is_panic(mismatch: &Mismatch) -> bool {
@@ -61,8 +63,8 @@ fn innermost_exception(line: &str) -> Option<&str> {
 }
 
 /// What a JVM says was null. It is quoted from the store's code, not from the case.
-fn null_expression(line: &str) -> Option<String> {
-    let (code, _) = line.split_once(" because \"")?.1.split_once("\" is null")?;
+fn null_expression(detail: &str) -> Option<String> {
+    let (code, _) = first_line(detail).split_once(" because \"")?.1.split_once("\" is null")?;
     let name = code.split('(').next()?.rsplit('.').next()?;
     Some(name.chars().filter(char::is_ascii_alphabetic).collect::<String>().to_ascii_lowercase())
 }
