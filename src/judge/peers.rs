@@ -120,7 +120,10 @@ impl Order {
     }
 
     fn keys(&self, rows: &[Cells]) -> Vec<SortKeys> {
-        let cell = |term: &Option<Term>| term.clone().map(Cell::from).unwrap_or_default();
+        self.keys_as(rows, |term| term.clone().map(Cell::from).unwrap_or_default())
+    }
+
+    fn keys_as(&self, rows: &[Cells], cell: impl Fn(&Option<Term>) -> Cell) -> Vec<SortKeys> {
         rows.iter().map(|row| vec![self.columns.iter().map(|column| cell(&row[*column])).collect()]).collect()
     }
 
@@ -150,14 +153,12 @@ impl Order {
         let mismatch = rows::compare(&bounds(query, vars, ours), theirs)?;
         let is_skipped_by = |rows: &[Cells], slice: &[Cells]| {
             let slice = self.keys(slice);
-            // A label in one answer says nothing of the same label in the other.
+            // A label or a spelling in one answer says nothing of the same in the other, so it makes no tie.
             let apart = |term: &Option<Term>| match term {
-                Some(Term::Blank(_)) => Some(Term::blank("of the other answer")),
-                other => other.clone(),
+                Some(Term::Blank(_)) => Term::blank("of the other answer").into(),
+                other => by_value(other.clone()),
             };
-            let rows: Vec<Cells> =
-                rows.iter().take(MOST_PAIRED_ROWS).map(|row| row.iter().map(apart).collect()).collect();
-            self.keys(&rows).iter().any(|row| {
+            self.keys_as(&rows[..rows.len().min(MOST_PAIRED_ROWS)], apart).iter().any(|row| {
                 let is_past_start = query.body.offset.unwrap_or(0) == 0
                     || slice.iter().any(|other| self.precedes(other, row));
                 is_past_start && slice.iter().any(|other| self.precedes(row, other))

@@ -67,6 +67,18 @@ fn two_slices_sorted_by_blank_nodes_may_start_at_different_ones() {
 }
 
 #[test]
+fn a_value_that_two_slices_spell_alike_leaves_the_next_key_open() {
+    let query = query("SELECT (?o / ?o AS ?e) ?o { ?s :p ?o } ORDER BY ?e ?o LIMIT 1");
+    let slice = |key, value| {
+        let rows = vec![vec![Some(Term::xsd(key, Xsd::Decimal)), Some(Term::integer(value))]];
+        Answer::Solutions(Solutions { vars: vec![Var::new("e"), Var::new("o")], rows })
+    };
+    let compared = |other| compare_answers(&query, Freedom::Slice.into(), &slice("1.0", 1), &other);
+    assert!(compared(slice("1.0", 2)).is_none());
+    assert!(compared(slice("2.0", 2)).is_some());
+}
+
+#[test]
 fn related_queries_are_valid_for_another_parser_too() {
     let parses = |text: &str| spargebra::SparqlParser::new().parse_query(text).is_ok();
     let accepts = |query: &Query| {
