@@ -189,8 +189,10 @@ pub(super) fn consumers(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
 /// A false and a true that no store works out beforehand, for an expression that only has to be no constant.
 pub(super) fn opaque_truths(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
     scene.vary(site, |expr: &Expr| {
-        let is_leaf = matches!(expr, Expr::Term(_) | Expr::Var(_));
-        let unbound = scene.fresh_vars().take(usize::from(!is_leaf)).map(Expr::Bound);
+        if matches!(expr, Expr::Term(_) | Expr::Var(_)) {
+            return Vec::new();
+        }
+        let unbound = scene.fresh_vars().take(1).map(Expr::Bound);
         unbound.flat_map(|no| [no.clone(), Expr::unary(UnaryOp::Not, no)]).collect()
     })
 }
@@ -199,10 +201,10 @@ pub(super) fn opaque_truths(scene: &Scene, site: usize) -> Option<Vec<Candidate>
 /// that the query computes. The case is no lighter for it, but shows whether the constants matter.
 pub(in crate::reduce) fn errors_at_run_time(scene: &Scene, site: usize) -> Option<Vec<Candidate>> {
     scene.vary(site, |expr: &Expr| {
-        let mut unbound = scene.fresh_vars().next().filter(|_| spreads_a_constant_error(scene.steps(), expr));
-        if unbound.is_none() {
+        if !spreads_a_constant_error(scene.steps(), expr) {
             return Vec::new();
         }
+        let mut unbound = scene.fresh_vars().next();
         vec![changed(expr, |expr| {
             Expr::change_each(expr, &mut |inner| {
                 if let Some(var) = unbound.take_if(|_| matches!(inner, Expr::Term(_))) {
