@@ -1,16 +1,19 @@
 //! What lasts from one query of a round to the next, and the smallest choices.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::draft::Draft;
 use super::schema::{Schema, value};
-use crate::cypher::syntax::{Expr, Feature, Features, Name, Type};
+use crate::cypher::syntax::{Expr, Feature, Features, Graph, Name, Node, Type};
 use crate::runtime::Random;
 
 pub(super) struct Builder {
     pub random: Random,
     pub schema: Schema,
     pub without: Features,
+    /// The graph before any write.
+    pub original: Graph,
     /// How many queries with rows have used each key.
     pub key_uses: BTreeMap<Name, usize>,
     /// The number of the next variable.
@@ -47,22 +50,26 @@ const FAVOURITES: [Feature; 22] = [
 /// Is drawn for each query, as in swarm testing, so that rare choices meet.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Style {
-    favoured: [Feature; 3],
+    /// The last is taken over by features as they are used, so that a plan has the same operator twice.
+    favoured: [Feature; 4],
     /// Few and bare clauses, for which engines have shortcuts.
     pub is_terse: bool,
     /// A clause may leave no rows.
     pub runs_empty: bool,
+    /// The chance in a hundred that a choice among variables falls on one of the last clause.
+    pub chaining: usize,
     /// Chooses one of the graph's indexes.
     pub index: usize,
 }
 
 impl Style {
     pub fn new(random: &mut Random) -> Style {
-        let favoured = [(); 3].map(|()| random.one_of(&FAVOURITES));
+        let [first, second, third] = [(); 3].map(|()| random.one_of(&FAVOURITES));
         Style {
-            favoured,
+            favoured: [first, second, third, first],
             is_terse: random.percent(25),
             runs_empty: random.percent(20),
+            chaining: random.one_of(&[20, 60, 90]),
             index: random.below(1 << 16),
         }
     }
@@ -80,7 +87,11 @@ impl Builder {
             ..100 if self.style.is_terse => chance / 3,
             _ => chance,
         };
-        self.random.percent(chance) && self.allows(feature)
+        let is_used = self.random.percent(chance) && self.allows(feature);
+        if is_used && chance < 20 && FAVOURITES.contains(&feature) && self.random.percent(50) {
+            self.style.favoured[3] = feature;
+        }
+        is_used
     }
 
     /// For a choice that is made in another way unless the style favours it.
@@ -116,10 +127,31 @@ impl Builder {
 
     /// A variable of one of these types. Recent ones are likelier, which chains the clauses together.
     pub fn variable(&mut self, at: &Draft, kinds: &[Type]) -> Option<Expr> {
-        let names: Vec<&Name> =
-            at.scope.iter().filter(|(_, kind)| kinds.contains(kind)).map(|(name, _)| name).collect();
-        let position = self.random.below(names.len()).max(self.random.below(names.len()));
-        names.get(position).map(|name| Expr::Variable((*name).clone()))
+        let fitting = at.scope.iter().filter(|(_, kind)| kinds.contains(kind));
+        let names = Vec::from_iter(fitting.map(|(name, _)| name));
+        let newest = Vec::from_iter(names.iter().copied().filter(|name| at.newest.contains(name)));
+        let is_chained = !newest.is_empty() && self.random.percent(self.style.chaining);
+        self.random
+            .pick(if is_chained { &newest } else { &names })
+            .map(|name| Expr::Variable((*name).clone()))
+    }
+
+    /// Whether a projection or a subquery takes this variable along, which the newest mostly are.
+    pub fn keeps(&mut self, at: &Draft, name: &Name, chance: usize) -> bool {
+        at.newest.contains(name) && self.random.percent(self.style.chaining) || self.random.percent(chance)
+    }
+
+    pub fn has_written(&self, at: &Draft) -> bool {
+        *at.graph() != self.original
+    }
+
+    /// Mostly one that the query has created or changed, if there is any.
+    pub fn node(&mut self, at: &Draft) -> Option<Arc<Node>> {
+        let all = Vec::from_iter(at.graph().nodes.values());
+        let is_written = |node: &&Arc<Node>| self.original.nodes.get(&node.id) != Some(node);
+        let written = Vec::from_iter(all.iter().copied().filter(is_written));
+        let is_reread = !written.is_empty() && self.random.percent(70);
+        self.random.pick(if is_reread { &written } else { &all }).copied().cloned()
     }
 
     pub fn scalar_type(&mut self) -> Type {

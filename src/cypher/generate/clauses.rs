@@ -3,6 +3,7 @@
 use super::builder::Builder;
 use super::conditions::COMPARISONS;
 use super::draft::{Draft, Variables};
+use super::patterns::Place;
 use crate::cypher::syntax::{
     Binary, Clause, Expr, Graph, Item, Name, NodePattern, Open, Part, Pattern, Projection, Query, Subquery,
     Type, Value,
@@ -52,9 +53,11 @@ impl Builder {
             // As in real queries, matching and projecting take turns.
             let weights = if has_matched { [17, 24, 34, 16, 9] } else { [45, 18, 13, 14, 10] };
             let reads = Vec::from_iter(READS.into_iter().zip(weights));
-            let kind = match self.random.percent(writes) {
+            // Writes come in runs, which engines fuse or must keep apart.
+            let chance = if kinds.last() == Some(&Kind::Write) { writes.max(70) } else { writes };
+            let kind = match self.random.percent(chance) {
                 _ if position == 0 && self.random.percent(65 - writes / 3) => Kind::Match,
-                true if self.uses("call", 10) => Kind::WritingCall,
+                true if self.uses("call", if has_matched { 35 } else { 5 }) => Kind::WritingCall,
                 true => Kind::Write,
                 false if self.favours("call") => Kind::Call,
                 false if position > 0 && self.favours("optional-match") => Kind::OptionalMatch,
@@ -103,7 +106,8 @@ impl Builder {
                 .filter_map(|row| row.get(name))
                 .any(|value| value.holds(|inner| is_deleted(inner, graph)))
         });
-        Some(Draft { clauses, scope, outer: draft.outer.clone(), execution, ..*draft })
+        let newest = draft.newest_of(&scope);
+        Some(Draft { clauses, scope, outer: draft.outer.clone(), newest, execution, ..*draft })
     }
 
     /// Whether one of a few attempts was kept.
@@ -121,10 +125,14 @@ impl Builder {
         } else {
             0
         });
-        let longer = (0..ATTEMPTS).find_map(|_| {
+        let mut candidates = (0..ATTEMPTS).filter_map(|_| {
             let sample = draft.sample(&mut self.random);
             let step = make(self, draft, &sample)?;
             self.tried(draft, step, may_be_empty)
+        });
+        let longer = candidates.next().map(|first| match first.is_idle_after(draft) {
+            true => candidates.next().unwrap_or(first),
+            false => first,
         });
         longer.map(|longer| *draft = longer).is_some()
     }
@@ -150,7 +158,7 @@ impl Builder {
                 Some((Clause::Unwind { list: *list, variable }, inner.scope))
             }
             Kind::Call | Kind::WritingCall => builder.call_clause(at, kind == Kind::WritingCall),
-            Kind::Write => builder.write(at),
+            Kind::Write => builder.write(draft, at),
         })
     }
 
@@ -160,7 +168,7 @@ impl Builder {
             // Only nodes may be shared between the patterns of a clause.
             let mut shared = inner.clone();
             shared.scope.retain(|variable| variable.1 == Type::Node || patterns.is_empty());
-            let walk = self.walk(&shared, false, true);
+            let walk = self.walk(&shared, Place::Match);
             inner = inner.with(&walk.variables, walk.values);
             patterns.push(walk.pattern);
         }
@@ -208,9 +216,10 @@ impl Builder {
     fn with(&mut self, draft: &Draft, at: &Draft) -> Option<Step> {
         let own: Variables =
             draft.scope.iter().filter(|variable| !draft.outer.contains(variable)).cloned().collect();
-        let chance = if own.len() > 6 { 50 } else { 75 };
+        let chance = if own.len() > 6 { 40 } else { 60 };
         let is_star = !own.is_empty() && self.uses("star", 15);
-        let kept: Variables = own.into_iter().filter(|_| is_star || self.random.percent(chance)).collect();
+        let kept: Variables =
+            own.into_iter().filter(|(name, _)| is_star || self.keeps(draft, name, chance)).collect();
         let columns =
             if kept.is_empty() || self.random.percent(65) { self.columns(at, 2) } else { Vec::new() };
         let mut projection = self.projection(draft, at, &kept, &columns);
@@ -247,11 +256,12 @@ impl Builder {
         if at.nesting >= 2 || !self.allows("call") {
             return None;
         }
-        let imported: Variables = at.scope.iter().filter(|_| self.random.percent(55)).cloned().collect();
+        let imported: Variables =
+            at.scope.iter().filter(|(name, _)| self.keeps(at, name, 40)).cloned().collect();
         let is_scoped = self.uses("call-scope", 40);
         let is_union = self.random.percent(25);
         let (mut columns, mut body) = (None, Query { branches: Vec::new(), all: self.random.percent(50) });
-        let is_unit = writes && !is_union && self.random.percent(50);
+        let is_unit = writes && !is_union && self.random.percent(70);
         let mut start = at.importing(imported.clone(), is_scoped);
         if !is_scoped && !imported.is_empty() {
             start.clauses.push(Clause::With(Projection::of(
@@ -260,7 +270,7 @@ impl Builder {
         }
         for _ in 0..=usize::from(is_union) {
             let mut branch = start.clone();
-            let length = self.random.between(i64::from(!writes), 2) as usize;
+            let length = self.random.one_of(if writes { &[0, 0, 0, 0, 1, 2] } else { &[1, 1, 1, 2, 2, 2] });
             for kind in self.skeleton(&branch, length, if writes { 30 } else { 0 }) {
                 self.grow(&mut branch, kind);
             }

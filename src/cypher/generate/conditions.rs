@@ -2,6 +2,7 @@
 
 use super::builder::Builder;
 use super::draft::Draft;
+use super::patterns::Place;
 use crate::cypher::syntax::{Binary, Expr, Function, Name, Part, Quantifier, Subquery, Type, Unary, Value};
 
 pub(super) const COMPARISONS: [Binary; 7] = [
@@ -86,7 +87,7 @@ impl Builder {
 
     fn pattern_predicate(&mut self, at: &Draft) -> Option<Expr> {
         at.of_type(&Type::Node).first().filter(|_| at.nesting < 2)?;
-        let predicate = Expr::Pattern(Box::new(self.walk(at, true, false).pattern));
+        let predicate = Expr::Pattern(Box::new(self.walk(at, Place::Predicate).pattern));
         let predicate = if self.uses("not", 45) { predicate.unary(Unary::Not) } else { predicate };
         Some(if self.random.percent(30) {
             predicate.binary(self.random.one_of(&[Binary::Or, Binary::And]), self.condition(at, 1))
@@ -97,6 +98,13 @@ impl Builder {
 
     /// Mostly one that depends on the variable.
     pub(super) fn test_of(&mut self, variable: &Name, at: &Draft) -> Expr {
+        let element = Expr::Variable(variable.clone());
+        // A comparison with one of its values splits the list.
+        if let Some(own) =
+            at.value(&element).as_ref().and_then(Expr::of).filter(|_| self.uses("comparison", 30))
+        {
+            return element.binary(self.random.one_of(&COMPARISONS), own);
+        }
         let mut make = || self.expression(at, &Type::Boolean, usize::from(at.iterations < 3));
         let depends = |test: &Expr| Part::Expr(test).variables().any(|name| name == variable);
         (0..3).map(|_| make()).find(depends).unwrap_or_else(make)

@@ -1,7 +1,7 @@
 //! A query under construction, with its variables and what it has computed so far.
 
 use crate::cypher::referee::{Bindings, Execution};
-use crate::cypher::syntax::{Clause, Expr, Graph, Name, Type, Value};
+use crate::cypher::syntax::{Clause, Expr, Graph, Name, Part, Type, Value};
 use crate::runtime::Random;
 
 pub(super) type Variables = Vec<(Name, Type)>;
@@ -12,6 +12,8 @@ pub(super) struct Draft {
     pub scope: Variables,
     /// The variables of an enclosing query, which stay in scope through every WITH.
     pub outer: Variables,
+    /// The variables of the last clause that bound any.
+    pub newest: Vec<Name>,
     pub execution: Execution,
     /// How many subqueries enclose it.
     pub nesting: usize,
@@ -25,6 +27,7 @@ impl Draft {
             clauses: Vec::new(),
             scope: Vec::new(),
             outer: Vec::new(),
+            newest: Vec::new(),
             execution: Execution::new(graph),
             nesting: 0,
             iterations: 0,
@@ -45,6 +48,7 @@ impl Draft {
             clauses: Vec::new(),
             outer: scope.clone(),
             scope,
+            newest: self.newest.clone(),
             execution: self.execution.nested(row, true),
             nesting: self.nesting,
             iterations: self.iterations,
@@ -59,7 +63,18 @@ impl Draft {
 
     /// A sample with more variables.
     pub fn with(&self, variables: &[(Name, Type)], values: Bindings) -> Draft {
-        self.on(self.row().into_iter().chain(values).collect(), [&self.scope, variables].concat())
+        let scope = [&self.scope, variables].concat();
+        Draft {
+            newest: self.newest_of(&scope),
+            ..self.on(self.row().into_iter().chain(values).collect(), scope)
+        }
+    }
+
+    /// What is newest once the scope has become this.
+    pub fn newest_of(&self, scope: &[(Name, Type)]) -> Vec<Name> {
+        let added = scope.iter().filter(|variable| !self.scope.contains(variable));
+        let added = Vec::from_iter(added.map(|(name, _)| name.clone()));
+        if added.is_empty() { self.newest.clone() } else { added }
     }
 
     /// The start of a subquery of a sample that sees only these variables.
@@ -71,6 +86,7 @@ impl Draft {
             clauses: Vec::new(),
             scope,
             outer,
+            newest: self.newest.clone(),
             execution: self.execution.nested(row, stays),
             nesting: self.nesting + 1,
             iterations: self.iterations,
@@ -84,6 +100,17 @@ impl Draft {
 
     pub fn of_type(&self, kind: &Type) -> Vec<Name> {
         self.scope.iter().filter(|(_, own)| own == kind).map(|(name, _)| name.clone()).collect()
+    }
+
+    /// Whether its last clause could show little: a write without effect, or a first MATCH of one row.
+    pub fn is_idle_after(&self, before: &Draft) -> bool {
+        match self.clauses.last() {
+            Some(Clause::Merge { .. }) | None => false,
+            Some(Clause::Match { .. }) if self.clauses.len() == 1 && self.nesting == 0 => {
+                self.execution.rows().len() == 1
+            }
+            Some(clause) => Part::Clause(clause).writes() && self.graph() == before.graph(),
+        }
     }
 
     pub fn ends_in_update(&self) -> bool {

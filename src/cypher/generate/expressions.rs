@@ -2,6 +2,7 @@
 
 use super::builder::Builder;
 use super::draft::Draft;
+use super::patterns::Place;
 use crate::cypher::referee::Bindings;
 use crate::cypher::syntax::{Binary, Expr, Function, Name, Part, Subquery, Type, Unary, Value};
 
@@ -47,7 +48,9 @@ impl Builder {
 
     /// Something with properties: a variable, or an end of a relationship.
     fn keyed(&mut self, at: &Draft) -> Option<Expr> {
-        self.random.percent(30).then(|| self.end_node(at)).flatten().or_else(|| self.variable(at, KEYED))
+        // What a query has written is kept in several places, which must agree whichever way it is read.
+        let chance = if self.has_written(at) { 55 } else { 30 };
+        self.random.percent(chance).then(|| self.end_node(at)).flatten().or_else(|| self.variable(at, KEYED))
     }
 
     /// A key with a value for it, which is often copied from where the sample has that key.
@@ -335,7 +338,7 @@ impl Builder {
 
     fn pattern_comprehension(&mut self, at: &Draft, element: &Type, depth: usize) -> Option<Expr> {
         at.of_type(&Type::Node).first().filter(|_| at.nesting < 2)?;
-        let walk = self.walk(at, true, true);
+        let walk = self.walk(at, Place::Comprehension);
         let inner = at.with(&walk.variables, walk.values);
         let filter = self.random.percent(35).then(|| Box::new(self.condition(&inner, 1)));
         let map = Box::new(self.expression(&inner, element, depth));

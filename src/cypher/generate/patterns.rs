@@ -10,13 +10,38 @@ use crate::cypher::syntax::{
     RelationshipPattern, Type, Value,
 };
 
+/// Where a pattern stands, which limits its form.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Place {
+    #[default]
+    Match,
+    /// Has one type and no length for each relationship, and says enough to find just what it walked.
+    Merge,
+    /// Starts at a bound node, and has a relationship.
+    Comprehension,
+    /// The same, and binds nothing.
+    Predicate,
+}
+
 #[derive(Default)]
 pub(super) struct Walk {
     pub pattern: Pattern,
     /// Those that the pattern adds, and their values on the walk.
     pub variables: Variables,
     pub values: Bindings,
-    may_bind: bool,
+    place: Place,
+    is_undirected: bool,
+}
+
+impl Walk {
+    fn may_bind(&self) -> bool {
+        self.place != Place::Predicate
+    }
+
+    /// The chance in a hundred of a label or a property, which is `usual` outside MERGE.
+    fn detail(&self, usual: usize) -> usize {
+        if self.place == Place::Merge { (usual * 4).min(100) } else { usual }
+    }
 }
 
 /// The variables of a sample that stand for this entity.
@@ -31,16 +56,18 @@ fn names_of(at: &Draft, kind: &Type, id: Id) -> Vec<Name> {
 }
 
 impl Builder {
-    /// In an expression, a pattern starts at a bound node and has a relationship.
-    pub(super) fn walk(&mut self, at: &Draft, is_in_expression: bool, may_bind: bool) -> Walk {
-        let mut walk = Walk { may_bind, ..Walk::default() };
+    pub(super) fn walk(&mut self, at: &Draft, place: Place) -> Walk {
+        let is_in_expression = matches!(place, Place::Comprehension | Place::Predicate);
+        let is_undirected =
+            self.random.percent(22) && self.allows("undirected") || self.favours("undirected");
+        let mut walk = Walk { place, is_undirected, ..Walk::default() };
         let graph = at.graph();
         let bound = self.variable(at, &[Type::Node]).filter(|_| is_in_expression || self.random.percent(80));
         let start = match bound.as_ref().and_then(|bound| at.value(bound)) {
-            Some(Value::Node(node)) => graph.nodes.get(&node.id),
-            _ => graph.nodes.values().nth(self.random.below(graph.nodes.len())),
+            Some(Value::Node(node)) => graph.nodes.get(&node.id).cloned(),
+            _ => self.node(at),
         };
-        let mut path = Path { nodes: vec![start.cloned().unwrap_or_default()], relationships: Vec::new() };
+        let mut path = Path { nodes: vec![start.unwrap_or_default()], relationships: Vec::new() };
         walk.pattern.start = match bound {
             Some(Expr::Variable(name)) => NodePattern {
                 variable: Some(name),
@@ -50,10 +77,10 @@ impl Builder {
             _ => self.node_pattern(at, &path.nodes[0], &mut walk),
         };
         let is_bound = walk.variables.is_empty() && walk.pattern.start.variable.is_some();
-        let needs_a_step = is_in_expression || is_bound && self.random.percent(55);
+        let needs_a_step = is_in_expression || is_bound && (place == Place::Merge || self.random.percent(55));
         let steps = self.random.one_of(&[0, 0, 1, 1, 1, 1, 1, 2, 2, 3]).max(usize::from(needs_a_step));
         for _ in 0..steps {
-            let is_long = self.uses("variable-length", 22);
+            let is_long = place != Place::Merge && self.uses("variable-length", 22);
             let before = path.relationships.len();
             let hops = match is_long {
                 true if self.uses("zero-length", 15) => 0,
@@ -64,7 +91,7 @@ impl Builder {
             let mut directions: Vec<Direction> = Vec::new();
             for _ in 0..hops {
                 let kept = directions.last().copied().filter(|_| self.random.percent(85));
-                directions.extend(self.hop(at, &mut path, kept));
+                directions.extend(self.hop(at, &mut path, kept, place == Place::Predicate));
             }
             if hops > 0 && directions.is_empty() && (!walk.pattern.steps.is_empty() || !is_in_expression) {
                 break;
@@ -74,11 +101,11 @@ impl Builder {
             let node = self.node_pattern(at, &path.nodes[path.nodes.len() - 1], &mut walk);
             walk.pattern.steps.push((relationship, node));
         }
-        if self.uses("near-miss", if is_in_expression { 40 } else { 12 }) {
+        if place != Place::Merge && self.uses("near-miss", if is_in_expression { 40 } else { 12 }) {
             self.stray(at, &mut walk);
         }
         let has_length = walk.pattern.steps.iter().any(|(step, _)| step.length.is_some());
-        if may_bind && self.uses("named-path", if has_length { 30 } else { 10 }) {
+        if walk.may_bind() && self.uses("named-path", if has_length { 30 } else { 10 }) {
             walk.pattern.path = Some(self.bind(&mut walk, Type::Path, Value::Path(Arc::new(path))));
         } else if self.random.percent(45) {
             walk.pattern = walk.pattern.reversed();
@@ -112,7 +139,13 @@ impl Builder {
         walk.pattern.steps.push((step, NodePattern { variable, ..NodePattern::default() }));
     }
 
-    fn hop(&mut self, at: &Draft, path: &mut Path, direction: Option<Direction>) -> Option<Direction> {
+    fn hop(
+        &mut self,
+        at: &Draft,
+        path: &mut Path,
+        direction: Option<Direction>,
+        closes: bool,
+    ) -> Option<Direction> {
         let from = path.nodes.last()?.id;
         let near = at.graph().relationships.values().filter(|r| {
             (r.start == from && direction != Some(Direction::Left)
@@ -122,7 +155,10 @@ impl Builder {
         // A walk that takes loops as often as they come stays where it is.
         let near = Vec::from_iter(near);
         let pair = [*self.random.pick(&near)?, *self.random.pick(&near)?];
-        let next = pair.into_iter().min_by_key(|r| r.start == r.end)?.clone();
+        // One that leads to a node with a name closes a cycle.
+        let is_open =
+            |r: &Relationship| [r.start, r.end].iter().any(|end| names_of(at, &Type::Node, *end).is_empty());
+        let next = pair.into_iter().min_by_key(|r| (r.start == r.end, closes && is_open(r)))?.clone();
         let (to, direction) =
             if next.start == from { (next.end, Direction::Right) } else { (next.start, Direction::Left) };
         path.nodes.push(at.graph().nodes.get(&to)?.clone());
@@ -170,14 +206,14 @@ impl Builder {
                 .map(|(name, _)| name.clone()),
         );
         let variable = match self.random.pick(&known) {
-            Some(name) if self.random.percent(50) => Some(name.clone()),
-            _ => (walk.may_bind && self.random.percent(82))
+            Some(name) if self.random.percent(if walk.may_bind() { 50 } else { 80 }) => Some(name.clone()),
+            _ => (walk.may_bind() && self.random.percent(82))
                 .then(|| self.bind(walk, Type::Node, Value::Node(node.clone()))),
         };
         NodePattern {
             variable,
-            labels: self.some_labels(node, 45),
-            properties: self.some_property(at, &node.properties, 18),
+            labels: self.some_labels(node, walk.detail(45)),
+            properties: self.some_property(at, &node.properties, walk.detail(18)),
         }
     }
 
@@ -203,14 +239,16 @@ impl Builder {
         walk: &mut Walk,
     ) -> RelationshipPattern {
         let mut labels: Vec<Name> = walked.iter().map(|relationship| relationship.label.clone()).collect();
-        labels.extend(self.uses("type-alternatives", 15).then(|| self.relationship_type()));
-        labels.sort();
-        labels.dedup();
-        if self.random.percent(40) {
-            labels.clear();
+        if walk.place != Place::Merge {
+            labels.extend(self.uses("type-alternatives", 15).then(|| self.relationship_type()));
+            labels.sort();
+            labels.dedup();
+            if self.random.percent(40) {
+                labels.clear();
+            }
         }
         let is_straight = directions.windows(2).all(|pair| pair[0] == pair[1])
-            && !(self.random.percent(28) && self.allows("undirected") || self.favours("undirected"));
+            && !(walk.is_undirected || self.uses("undirected", 8));
         let direction = if is_straight {
             directions.first().copied().unwrap_or(Direction::Right)
         } else {
@@ -220,17 +258,20 @@ impl Builder {
         let mut values = walked.iter().cloned().map(Value::Relationship);
         let known = walked
             .first()
-            .filter(|_| !is_long)
+            .filter(|_| !is_long && walk.place != Place::Merge)
             .and_then(|only| names_of(at, &Type::Relationship, only.id).pop());
         let variable = match known {
             Some(name) if self.random.percent(30) => Some(name),
             _ if is_long && !self.allows("relationship-list") => None,
-            _ if !walk.may_bind || self.random.percent(if is_long { 70 } else { 30 }) => None,
+            _ if !walk.may_bind() || self.random.percent(if is_long { 70 } else { 30 }) => None,
             _ if is_long => Some(self.bind(walk, Type::Relationship.list(), Value::list(values))),
             _ => Some(self.bind(walk, Type::Relationship, values.next().unwrap_or(Value::Null))),
         };
-        let properties =
-            if let [only] = walked { self.some_property(at, &only.properties, 10) } else { None };
+        let properties = if let [only] = walked {
+            self.some_property(at, &only.properties, walk.detail(10))
+        } else {
+            None
+        };
         RelationshipPattern { variable, labels, direction, length, properties }
     }
 }

@@ -60,11 +60,13 @@ impl Round {
             random: Random::new(&[seed, number, purpose]),
             schema: schema.clone(),
             without: settings.without.clone(),
+            original: graph.clone(),
             key_uses: BTreeMap::new(),
             next_variable: 0,
             style: Style::default(),
         };
-        Round { graph, reads: builder(1), writes: builder(2), pool: Vec::new(), seen: HashSet::new() }
+        let (reads, writes) = (builder(1), builder(2));
+        Round { graph, reads, writes, pool: Vec::new(), seen: HashSet::new() }
     }
 
     /// The next query that only reads.
@@ -80,14 +82,14 @@ impl Round {
 
     /// The next short query that writes; `None` if the features that it needs are left out.
     pub fn write(&mut self) -> Option<Query> {
-        let length = self.writes.random.between(1, 4) as usize;
-        self.first_new(|round| round.new_write(length, 65))
+        let length = self.writes.random.between(2, 5) as usize;
+        self.first_new(|round| round.new_write(length, 55))
     }
 
     /// The next of Dinkel's long queries, whose clauses read what earlier ones wrote.
     pub fn long_write(&mut self) -> Option<Query> {
         let length = self.writes.random.between(9, 18) as usize;
-        self.first_new(|round| round.new_write(length, 42))
+        self.first_new(|round| round.new_write(length, 35))
     }
 
     fn first_new(&mut self, mut make: impl FnMut(&mut Round) -> Option<Query>) -> Option<Query> {
@@ -132,6 +134,8 @@ impl Round {
     fn new_write(&mut self, length: usize, writes: usize) -> Option<Query> {
         let (builder, mut draft) = (&mut self.writes, Draft::new(&self.graph));
         (builder.next_variable, builder.style) = (0, Style::new(&mut builder.random));
+        // Few writes are sent, so each is to depend on the one before it.
+        builder.style.chaining = builder.style.chaining.max(75);
         for kind in builder.skeleton(&draft, length, writes) {
             builder.grow(&mut draft, kind);
         }
@@ -143,10 +147,10 @@ impl Round {
             draft.clauses.push(Clause::Delete { detach: false, targets: vec![node] });
             return Some(Query::new(draft.clauses));
         }
-        if draft.ends_in_update() && builder.random.percent(25) {
+        if draft.ends_in_update() && builder.random.percent(20) {
             Some(Query::new(draft.clauses))
         } else {
-            builder.query(draft, 50)
+            builder.query(draft, 65)
         }
     }
 }
@@ -199,7 +203,7 @@ impl Builder {
     /// Ends the draft in a RETURN, and now and then adds a branch with this share of writes.
     fn query(&mut self, mut draft: Draft, writes: usize) -> Option<Query> {
         let all = self.random.percent(50);
-        let is_union = self.uses(if all { "union-all" } else { "union" }, if writes > 0 { 20 } else { 6 });
+        let is_union = self.uses(if all { "union-all" } else { "union" }, if writes > 0 { 40 } else { 6 });
         let star =
             |_: &mut Builder, _: &Draft, _: &Draft| Some((Clause::Return(Projection::star()), Vec::new()));
         if !is_union && !draft.scope.is_empty() && self.uses("star", 6) && self.attempt(&mut draft, star) {
@@ -212,12 +216,12 @@ impl Builder {
         if !is_union && self.random.percent(chance) && self.attempt(&mut draft, count) {
             return Some(Query::new(draft.clauses));
         }
-        let (chance, most) = if self.style.is_terse { (25, 1) } else { (40, 3) };
+        let (chance, most) = if self.style.is_terse { (15, 1) } else { (30, 3) };
         let kept: Variables = draft
             .scope
             .iter()
             .rev()
-            .filter(|_| !is_union && self.random.percent(chance))
+            .filter(|(name, _)| !is_union && self.keeps(&draft, name, chance))
             .take(3)
             .cloned()
             .collect();
@@ -230,12 +234,12 @@ impl Builder {
         let mut second =
             Draft { execution: draft.execution.nested(Bindings::new(), false), ..Draft::new(draft.graph()) };
         // The same clauses again, which meet what they wrote and share what the engine keeps of their plan.
-        if self.random.percent(20 + writes / 2)
+        if self.random.percent(20 + writes / 6)
             && settled_after(second.execution.clone(), &draft.clauses).is_some()
         {
             return Some(Query { branches: vec![draft.clauses; 2], all });
         }
-        let length = self.random.one_of(&[1, 2, 3]);
+        let length = self.random.one_of(&[1, 2, 3]) + usize::from(writes > 0);
         for kind in self.skeleton(&second, length, writes) {
             self.grow(&mut second, kind);
         }

@@ -3,43 +3,68 @@
 use super::builder::Builder;
 use super::clauses::{Kind, Step};
 use super::draft::{Draft, Variables};
-use super::patterns::Walk;
+use super::patterns::{Place, Walk};
 use crate::cypher::syntax::{
     Assignment, Clause, Direction, Expr, Name, NodePattern, Part, Pattern, RelationshipPattern, Type,
 };
 
 const ENTITIES: &[Type] = &[Type::Node, Type::Relationship];
 
+#[derive(Clone, Copy)]
+enum Write {
+    Create,
+    Merge,
+    Foreach,
+    Set,
+    Remove,
+    Delete,
+}
+
+/// The weights with no entity in scope, after a clause that made entities, and otherwise. Real queries fill in
+/// what they have just made, and change or delete what they have matched.
+const WRITES: [(Write, [usize; 3]); 6] = [
+    (Write::Create, [42, 26, 20]),
+    (Write::Merge, [52, 16, 25]),
+    (Write::Foreach, [6, 4, 6]),
+    (Write::Set, [0, 42, 18]),
+    (Write::Remove, [0, 5, 7]),
+    (Write::Delete, [0, 7, 24]),
+];
+
 impl Builder {
-    pub(super) fn write(&mut self, at: &Draft) -> Option<Step> {
-        let has_entity = at.scope.iter().any(|(_, kind)| ENTITIES.contains(kind));
-        let clause = match self.random.below(if has_entity { 22 } else { 11 }) {
-            0..5 => {
+    pub(super) fn write(&mut self, draft: &Draft, at: &Draft) -> Option<Step> {
+        let situation = match draft.clauses.last() {
+            _ if !at.scope.iter().any(|(_, kind)| ENTITIES.contains(kind)) => 0,
+            Some(Clause::Create(_) | Clause::Merge { .. }) => 1,
+            _ => 2,
+        };
+        let clause = match self.random.weighted(&WRITES, |(_, weights)| weights[situation])?.0 {
+            Write::Create => {
                 let mut scope = at.scope.clone();
                 let patterns = (0..self.random.one_of(&[1, 1, 1, 2]))
                     .map(|_| self.new_pattern(at, &mut scope, false))
                     .collect();
                 return Some((Clause::Create(patterns), scope));
             }
-            5..10 => return self.merge(at),
-            10 | 11 => self.foreach(at)?,
-            12..18 => Clause::Set(self.assignments(at)?),
-            18 | 19 => Clause::Remove(vec![match self
+            Write::Merge => return self.merge(at),
+            Write::Foreach => self.foreach(at)?,
+            Write::Set => Clause::Set(self.assignments(at)?),
+            Write::Remove => Clause::Remove(vec![match self
                 .variable(at, &[Type::Node])
                 .filter(|_| self.random.percent(40))
             {
                 Some(target) => Assignment::Labels { target, labels: vec![self.label()] },
                 None => Assignment::Property {
-                    target: self.variable(at, ENTITIES)?,
+                    target: self.entity(at)?,
                     key: self.key(|_, _| true)?.0,
                     value: Expr::NULL,
                 },
             }]),
-            _ => {
-                let targets = (0..self.random.one_of(&[1, 1, 2]))
+            Write::Delete => {
+                let targets = (0..self.random.one_of(&[1, 1, 1, 1, 2]))
                     .map(|_| self.variable(at, &[Type::Node, Type::Relationship, Type::Path]))
                     .collect::<Option<_>>()?;
-                Clause::Delete { detach: self.random.percent(55), targets }
+                Clause::Delete { detach: self.random.percent(65), targets }
             }
         };
         Some((clause, at.scope.clone()))
@@ -57,16 +82,28 @@ impl Builder {
     }
 
     fn assignments(&mut self, at: &Draft) -> Option<Vec<Assignment>> {
-        (0..self.random.one_of(&[1, 1, 1, 2, 3])).map(|_| self.assignment(at)).collect()
+        let first = self.entity(at)?;
+        (0..self.random.one_of(&[1, 1, 1, 1, 2, 3]))
+            .map(|position| {
+                let target =
+                    if position > 0 && self.random.percent(50) { self.entity(at)? } else { first.clone() };
+                self.assignment(at, target)
+            })
+            .collect()
     }
 
-    fn assignment(&mut self, at: &Draft) -> Option<Assignment> {
-        let (target, depth) = (self.variable(at, ENTITIES)?, self.random.one_of(&[0, 1, 1, 2]));
+    /// A relationship as often as a node, though patterns bind fewer.
+    fn entity(&mut self, at: &Draft) -> Option<Expr> {
+        let kind = self.random.one_of(&[Type::Node, Type::Relationship]);
+        self.variable(at, &[kind]).or_else(|| self.variable(at, ENTITIES))
+    }
+
+    fn assignment(&mut self, at: &Draft, target: Expr) -> Option<Assignment> {
+        let depth = self.random.one_of(&[0, 1, 1, 2]);
+        let is_node = matches!(&target, Expr::Variable(name) if at.of_type(&Type::Node).contains(name));
         Some(match self.random.below(10) {
-            0 | 1 => {
-                Assignment::Labels { target: self.variable(at, &[Type::Node])?, labels: vec![self.label()] }
-            }
-            2 | 3 => {
+            0..3 if is_node => Assignment::Labels { target, labels: vec![self.label()] },
+            3 | 4 => {
                 let map = if self.random.percent(20) {
                     self.variable(at, ENTITIES)?
                 } else {
@@ -83,15 +120,19 @@ impl Builder {
 
     fn merge(&mut self, at: &Draft) -> Option<Step> {
         let mut scope = at.scope.clone();
-        let existing = self.random.percent(40).then(|| self.existing_pattern(at, &mut scope)).flatten();
+        // Without variables in scope, only a lookup can depend on what was written before.
+        let chance = if at.scope.is_empty() && self.has_written(at) { 80 } else { 20 };
+        let existing = self.random.percent(chance).then(|| self.existing_pattern(at, &mut scope)).flatten();
         let pattern = existing.unwrap_or_else(|| self.new_pattern(at, &mut scope, true));
         let merged = at.execution.then(&Clause::Merge {
             pattern: pattern.clone(),
             on_create: Vec::new(),
             on_match: Vec::new(),
         })?;
-        let inner = Draft { scope: scope.clone(), execution: merged, ..at.clone() }.sample(&mut self.random);
-        let [on_create, on_match] = [40, 40].map(|chance| {
+        let inner =
+            Draft { newest: at.newest_of(&scope), scope: scope.clone(), execution: merged, ..at.clone() }
+                .sample(&mut self.random);
+        let [on_create, on_match] = [25, 25].map(|chance| {
             self.uses("merge-action", chance).then(|| self.assignments(&inner)).flatten().unwrap_or_default()
         });
         let clause = Clause::Merge { pattern, on_create, on_match };
@@ -107,12 +148,9 @@ impl Builder {
 
     /// One that the graph has, if it is of a form that MERGE takes.
     fn existing_pattern(&mut self, at: &Draft, scope: &mut Variables) -> Option<Pattern> {
-        let Walk { mut pattern, variables, .. } = self.walk(at, false, true);
+        let Walk { mut pattern, variables, .. } = self.walk(at, Place::Merge);
         let is_bound = |name: &Option<Name>| at.scope.iter().any(|(own, _)| Some(own) == name.as_ref());
-        let is_fit = |step: &RelationshipPattern| {
-            step.labels.len() == 1 && step.length.is_none() && !is_bound(&step.variable)
-        };
-        if pattern.steps.is_empty() || !pattern.steps.iter().all(|(step, _)| is_fit(step)) {
+        if pattern.steps.is_empty() && is_bound(&pattern.start.variable) {
             return None;
         }
         for node in pattern.nodes_mut().filter(|node| is_bound(&node.variable)) {
@@ -131,8 +169,8 @@ impl Builder {
     /// For MERGE, often those of a node of the graph, so that it matches.
     fn new_properties(&mut self, at: &Draft, merges: bool, chance: usize) -> Option<Vec<(Name, Expr)>> {
         if merges && self.random.percent(50) {
-            let properties = at.graph().properties().nth(self.random.below(at.graph().nodes.len()))?;
-            return self.some_property(at, properties, chance);
+            let node = self.node(at)?;
+            return self.some_property(at, &node.properties, chance);
         }
         let depth = self.random.one_of(&[0, 0, 1]);
         self.uses("pattern-property", chance).then(|| self.entries(at, depth))
@@ -153,19 +191,19 @@ impl Builder {
         let mut labels: Vec<Name> = (0..self.random.one_of(&[0, 1, 1, 1, 2])).map(|_| self.label()).collect();
         labels.dedup();
         NodePattern {
-            variable: self.declared(scope, Type::Node, 65),
+            variable: self.declared(scope, Type::Node, 55),
             labels,
             properties: self.new_properties(at, merges, 75),
         }
     }
 
     fn new_pattern(&mut self, at: &Draft, scope: &mut Variables, merges: bool) -> Pattern {
-        let length = self.random.one_of(&[0, 0, 1, 1, 1, 2]);
+        let length = self.random.one_of(&[0, 0, 1, 1, 1, 1, 1, 2]);
         let mut pattern =
             Pattern { path: None, start: self.new_node(at, scope, merges, length > 0), steps: Vec::new() };
         for _ in 0..length {
             let relationship = RelationshipPattern {
-                variable: self.declared(scope, Type::Relationship, 80),
+                variable: self.declared(scope, Type::Relationship, 90),
                 labels: vec![self.relationship_type()],
                 direction: if merges && self.uses("undirected", 12) {
                     Direction::Either
