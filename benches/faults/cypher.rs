@@ -35,11 +35,19 @@ pub fn catch(options: &Options) -> bool {
     }
     let left = Vec::from_iter(left.into_iter().map(|(fault, _)| fault));
     left.iter().for_each(|fault| println!("{:53} not caught", fault.name));
+    let tally = |is_write: bool, is_held_out: bool| {
+        let is_counted = |fault: &&Fault| fault.is_write == is_write && fault.is_held_out == is_held_out;
+        let all = faults().iter().filter(is_counted).count();
+        (all - left.iter().filter(is_counted).count(), all)
+    };
     let met = [("reading", false, 18), ("writing", true, 9)].map(|(word, is_write, least)| {
-        let all = faults().iter().filter(|fault| fault.is_write == is_write).count();
-        let caught = all - left.iter().filter(|fault| fault.is_write == is_write).count();
+        let (caught, all) = tally(is_write, false);
         figure(caught >= least, format!("{caught} of {all} {word} faults are caught (at least {least})"))
     });
+    for (word, is_write) in [("reading", false), ("writing", true)] {
+        let (caught, all) = tally(is_write, true);
+        println!("{caught} of {all} held-out {word} faults are caught");
+    }
     met == [true; 2]
 }
 

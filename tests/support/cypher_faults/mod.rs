@@ -5,6 +5,8 @@
 mod campaign;
 mod engine;
 mod expressions;
+mod held_out_reads;
+mod held_out_writes;
 mod patterns;
 mod plans;
 mod trees;
@@ -19,6 +21,8 @@ use rd2::internals::cypher::syntax::{Answer, Graph, Query};
 pub struct Fault {
     pub name: &'static str,
     pub is_write: bool,
+    /// The generator is not tuned on it, so it shows what a campaign finds of unknown faults.
+    pub is_held_out: bool,
     pub witness: Witness,
     pub flaw: Flaw,
 }
@@ -48,11 +52,20 @@ pub enum Flaw {
 
 impl Flaw {
     fn shown_by(self, name: &'static str, graph: &'static str, query: &'static str) -> Fault {
-        Fault { name, is_write: false, witness: Witness { graph, query }, flaw: self }
+        Fault { name, is_write: false, is_held_out: false, witness: Witness { graph, query }, flaw: self }
     }
 }
 
 pub fn faults() -> Vec<Fault> {
-    let writes = writes::faults().into_iter().map(|fault| Fault { is_write: true, ..fault });
-    [expressions::faults(), patterns::faults(), plans::faults()].into_iter().flatten().chain(writes).collect()
+    let reads = [expressions::faults(), patterns::faults(), plans::faults()].concat();
+    let sets = [
+        (reads, false, false),
+        (writes::faults(), true, false),
+        (held_out_reads::faults(), false, true),
+        (held_out_writes::faults(), true, true),
+    ];
+    let marked = sets.into_iter().flat_map(|(faults, is_write, is_held_out)| {
+        faults.into_iter().map(move |fault| Fault { is_write, is_held_out, ..fault })
+    });
+    marked.collect()
 }

@@ -5,7 +5,7 @@ use rd2::internals::cypher::syntax::{
 };
 
 use super::trees::{
-    FALSE, each_clause, each_in_place, has_limit_zero, in_place, is_bare, is_mentioned, matched, returned,
+    FALSE, each_clause, each_in_place, has_limit_zero, in_place, is_lone_bound_node, matched, returned,
 };
 use super::{Fault, Flaw};
 
@@ -176,11 +176,7 @@ fn pattern_reads_subquery_column(query: &Query, _: &Graph) -> bool {
 fn lone_optional_node_before_limit_zero(query: &Query, _: &Graph) -> bool {
     in_place(query).any(|(before, clause, after)| {
         let Clause::Match { optional: true, patterns, .. } = clause else { return false };
-        let is_lone = |pattern: &Pattern| {
-            pattern.steps.is_empty()
-                && is_bare(&pattern.start)
-                && is_mentioned(&pattern.start.variable, before)
-        };
+        let is_lone = |pattern: &Pattern| is_lone_bound_node(pattern, before);
         patterns.len() > 1 && patterns.iter().any(is_lone) && after.first().is_some_and(has_limit_zero)
     })
 }

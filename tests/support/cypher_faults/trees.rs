@@ -2,7 +2,7 @@
 
 use rd2::internals::cypher::referee::Execution;
 use rd2::internals::cypher::syntax::{
-    Clause, Expr, Graph, Name, NodePattern, Part, PartMut, Pattern, Query, Value,
+    Clause, Expr, Graph, Name, NodePattern, Part, PartMut, Pattern, Projection, Query, Value,
 };
 
 pub const FALSE: Expr = Expr::Literal(Value::Boolean(false));
@@ -57,6 +57,16 @@ pub fn is_mentioned(variable: &Option<Name>, clauses: &[Clause]) -> bool {
 
 pub fn is_bare(node: &NodePattern) -> bool {
     node.labels.is_empty() && node.properties.is_none()
+}
+
+/// The pattern is nothing but a node of the earlier clauses.
+pub fn is_lone_bound_node(pattern: &Pattern, before: &[Clause]) -> bool {
+    pattern.steps.is_empty() && is_bare(&pattern.start) && is_mentioned(&pattern.start.variable, before)
+}
+
+/// `WITH * LIMIT count`
+pub fn first_rows(count: i64) -> Clause {
+    Clause::With(Projection { limit: Some(Expr::integer(count)), ..Projection::star() })
 }
 
 pub fn has_variable_length(clause: &Clause) -> bool {

@@ -2,12 +2,12 @@
 
 use rd2::internals::cypher::referee::{Execution, Switch};
 use rd2::internals::cypher::syntax::{
-    Assignment, Clause, Direction, Expr, Function, Graph, Name, Part, PartMut, Pattern, Projection, Query,
+    Assignment, Clause, Direction, Expr, Function, Graph, Name, Part, PartMut, Pattern, Query,
 };
 
 use super::trees::{
-    FALSE, each_clause, each_expression, each_in_place, execute, has_limit_zero, has_variable_length,
-    in_place,
+    FALSE, each_clause, each_expression, each_in_place, execute, first_rows, has_limit_zero,
+    has_variable_length, in_place,
 };
 use super::{Fault, Flaw};
 
@@ -204,8 +204,7 @@ fn subquery_deletes_for_first_row(query: &mut Query, _: &Graph) {
             && let [inner] = &body.branches[..]
             && let [Clause::Delete { .. }] | [Clause::With(_), Clause::Delete { .. }] = &inner[..]
         {
-            let first_row = Projection { limit: Some(Expr::integer(1)), ..Projection::star() };
-            clauses.insert(last, Clause::With(first_row));
+            clauses.insert(last, first_rows(1));
         }
     }
 }
