@@ -1,7 +1,7 @@
 //! The known fault models.
 
 use super::model::{Change, Effect, Model};
-use super::{overrides, rewrites};
+use super::{overrides, plans, rewrites};
 use crate::cypher::referee::{Override, Switch};
 use crate::cypher::syntax::Feature;
 
@@ -104,6 +104,28 @@ pub static MODELS: &[Model] = &[
     )
     .only_with(&["comparison"]),
     model(
+        "index-misplaces-empty-list",
+        "A range of an index holds the empty list apart from lists of numbers.",
+        ("CREATE INDEX FOR (n:A) ON (n.k); CREATE (:A {k: []})", "MATCH (a:A) WHERE a.k < [1] RETURN a"),
+        Effect::Plan(plans::index_misplaces_empty_list),
+    )
+    .only_with(&["comparison"]),
+    model(
+        "grouped-by-outer-variables",
+        "In a subquery expression that reads an outer variable, an aggregate of no rows gives no row if it is \
+         sorted or in a WITH.",
+        ("CREATE (:A)", "MATCH (a:A) RETURN COUNT { MATCH (a)-[]->() RETURN count(*) AS c ORDER BY c } AS y"),
+        Effect::Plan(plans::grouped_by_outer_variables),
+    )
+    .only_with(&["exists-subquery", "count-subquery", "collect-subquery"]),
+    model(
+        "position-as-limit",
+        "A negative or null position in a pattern comprehension or COLLECT gives nothing, or an error.",
+        ("CREATE (:A)-[:T]->(:B)", "MATCH (a:A) RETURN [(a)-[]->() | 1][-1] AS y"),
+        Effect::Plan(plans::position_as_limit),
+    )
+    .only_with(&["index", "slice"]),
+    model(
         "delete-detaches",
         "DELETE of a node removes its relationships, where it should fail.",
         ("CREATE (:A)-[:T]->(:B)", "MATCH (a:A) DELETE a"),
@@ -132,6 +154,13 @@ pub static MODELS: &[Model] = &[
         overrides::wrapping_abs,
     )
     .only_with(&["abs"]),
+    of_values(
+        "range-keeps-start",
+        "range() holds its start if the step leads away from an end that is less than a step off.",
+        "RETURN range(3, 2, 2) AS y",
+        overrides::range_keeps_start,
+    )
+    .only_with(&["range"]),
     of_values(
         "float-sum",
         "sum() of integers, or of nothing, is a float.",

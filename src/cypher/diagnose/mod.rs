@@ -3,6 +3,7 @@
 mod catalogue;
 mod model;
 mod overrides;
+mod plans;
 mod probes;
 mod profile;
 mod rewrites;

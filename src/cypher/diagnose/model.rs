@@ -27,6 +27,8 @@ pub(super) enum Effect {
     Switch(Switch),
     /// The engine runs another query.
     Rewrite(Change),
+    /// The same, where that depends on the whole query or on the graph's indexes.
+    Plan(fn(&mut Query, &Graph)),
 }
 
 fn changed(query: &Query, change: Change) -> Query {
@@ -57,6 +59,7 @@ impl Model {
                 Effect::Override(hook) => referee.hooks.overrides.push(hook),
                 Effect::Switch(switch) => referee.hooks.switches.push(switch),
                 Effect::Rewrite(change) => query = changed(&query, change),
+                Effect::Plan(change) => change(&mut query, graph),
             }
         }
         referee.expect(&query, graph).ok()

@@ -23,6 +23,17 @@ pub(super) fn wrapping_abs(operation: Operation, values: &[Value]) -> Overridden
         .then_some(Ok(Value::Integer(i64::MIN)))
 }
 
+pub(super) fn range_keeps_start(operation: Operation, values: &[Value]) -> Overridden {
+    let (
+        Operation::Function(Function::Range),
+        [Value::Integer(from), Value::Integer(to), Value::Integer(step)],
+    ) = (operation, values)
+    else {
+        return None;
+    };
+    (from.abs_diff(*to) < step.unsigned_abs()).then(|| Ok(Value::list([Value::Integer(*from)])))
+}
+
 pub(super) fn float_sum(operation: Operation, values: &[Value]) -> Overridden {
     let is_integral = operation == Operation::Aggregate(Aggregate::Sum)
         && values.iter().all(|value| matches!(value, Value::Integer(_)));

@@ -1,0 +1,116 @@
+//! Queries as engines with a fault in planning run them. These need the whole query, or the graph's indexes.
+
+use std::collections::BTreeMap;
+
+use crate::cypher::syntax::{
+    Binary, Clause, Expr, Graph, Item, Name, Part, PartMut, Pattern, Projection, Query, Subquery, Unary,
+    Value,
+};
+
+fn is_indexed(operand: &Expr, patterns: &[Pattern], graph: &Graph) -> bool {
+    let Expr::Property(subject, key) = operand else { return false };
+    let Expr::Variable(name) = &**subject else { return false };
+    let nodes = patterns.iter().flat_map(Pattern::nodes).map(|node| (false, &node.variable, &node.labels));
+    let steps =
+        patterns.iter().flat_map(|it| &it.steps).map(|(step, _)| (true, &step.variable, &step.labels));
+    nodes.chain(steps).filter(|(_, variable, _)| variable.as_ref() == Some(name)).any(
+        |(is_step, _, labels)| {
+            let mut indexes = graph.indexes.iter().filter(|index| index.on_relationships == is_step);
+            indexes.any(|index| labels.contains(&index.label) && index.keys.contains(key))
+        },
+    )
+}
+
+/// True if `empty` is the empty list, and `other` a list that begins with a number.
+fn is_empty_beside_numbers(empty: &Expr, other: &Expr) -> Expr {
+    let with_nothing = |list: &Expr, operator| list.clone().binary(operator, Expr::List(Vec::new()));
+    let is_comparable = other.clone().binary(Binary::Less, Expr::List(vec![Expr::integer(0)]));
+    with_nothing(empty, Binary::Equal)
+        .binary(Binary::And, with_nothing(other, Binary::NotEqual))
+        .binary(Binary::And, is_comparable.unary(Unary::IsNotNull))
+}
+
+pub(super) fn index_misplaces_empty_list(query: &mut Query, graph: &Graph) {
+    fn change(filter: &mut Expr, patterns: &[Pattern], graph: &Graph) {
+        use Binary::{And, Greater, GreaterOrEqual, Less, LessOrEqual, Or};
+        match filter {
+            Expr::Unary(Unary::Not, inner) => change(inner, patterns, graph),
+            Expr::Binary(And | Or, left, right) => {
+                change(left, patterns, graph);
+                change(right, patterns, graph);
+            }
+            Expr::Binary(Less | LessOrEqual | Greater | GreaterOrEqual, left, right)
+                if is_indexed(left, patterns, graph) || is_indexed(right, patterns, graph) =>
+            {
+                let apart =
+                    is_empty_beside_numbers(left, right).binary(Or, is_empty_beside_numbers(right, left));
+                let otherwise = Some(Box::new(filter.clone()));
+                *filter = Expr::Case { subject: None, branches: vec![(apart, Expr::NULL)], otherwise };
+            }
+            _ => {}
+        }
+    }
+    PartMut::Query(query).walk(&mut |part| {
+        if let PartMut::Clause(Clause::Match { patterns, filter: Some(filter), .. }) = part {
+            change(filter, patterns, graph);
+        }
+    });
+}
+
+fn uses(part: Part) -> BTreeMap<Name, usize> {
+    let mut counts = BTreeMap::new();
+    part.variables().for_each(|name| *counts.entry(name.clone()).or_default() += 1);
+    counts
+}
+
+/// A constant key stands for the outer variables: with any key, no rows give no group.
+pub(super) fn grouped_by_outer_variables(query: &mut Query, _: &Graph) {
+    let everywhere = uses(Part::Query(query));
+    let has_no_key = |projection: &Projection| {
+        !projection.star && projection.items.iter().all(|item| item.expression.has_aggregate())
+    };
+    let keyed = |mut projection: Projection| {
+        projection.items.push(Item { expression: Expr::integer(0), name: "outer variables".into() });
+        Clause::With(projection)
+    };
+    let regrouped = |clause| match clause {
+        Clause::With(projection) if has_no_key(&projection) => vec![keyed(projection)],
+        Clause::Return(projection) if has_no_key(&projection) && !projection.order.is_empty() => {
+            let columns = projection.items.iter().map(|item| Item::variable(&item.name)).collect();
+            vec![keyed(projection), Clause::Return(Projection::of(columns))]
+        }
+        other => vec![other],
+    };
+    PartMut::Query(query).walk(&mut |part| {
+        if let PartMut::Expr(Expr::Subquery(_, body)) = part
+            && uses(Part::Query(body)).iter().any(|(name, count)| everywhere.get(name) > Some(count))
+        {
+            for clauses in &mut body.branches {
+                *clauses = std::mem::take(clauses).into_iter().flat_map(regrouped).collect();
+            }
+        }
+    });
+}
+
+/// The limit is one more than the position, so -1 leaves nothing, and less than that or null is refused.
+pub(super) fn position_as_limit(query: &mut Query, _: &Graph) {
+    PartMut::Query(query).walk(&mut |part| {
+        let PartMut::Expr(Expr::Index(list, last) | Expr::Slice { list, to: Some(last), .. }) = part else {
+            return;
+        };
+        let takes_a_limit = match &**list {
+            Expr::Subquery(Subquery::Collect, body) => {
+                let result = body.branches.iter().flatten().last().and_then(Clause::projection);
+                result.is_some_and(|result| result.limit.is_none())
+            }
+            other => matches!(other, Expr::PatternComprehension { .. }),
+        };
+        match &**last {
+            Expr::Literal(Value::Integer(-1)) if takes_a_limit => **list = Expr::List(Vec::new()),
+            Expr::Literal(Value::Integer(..-1) | Value::Null) if takes_a_limit => {
+                **list = Expr::List(vec![Expr::integer(1).binary(Binary::Divide, Expr::integer(0))]);
+            }
+            _ => {}
+        }
+    });
+}
