@@ -22,7 +22,7 @@ pub(super) struct Builder {
 }
 
 /// What a style may favour: features, and from `index-lookup` on, other choices of the generator.
-const FAVOURITES: [Feature; 22] = [
+const FAVOURITES: [Feature; 23] = [
     "variable-length",
     "undirected",
     "named-path",
@@ -43,6 +43,7 @@ const FAVOURITES: [Feature; 22] = [
     "pattern-comprehension",
     "quantifier",
     "index-lookup",
+    "entity-list",
     "near-miss",
     "null",
 ];

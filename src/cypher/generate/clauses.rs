@@ -148,7 +148,7 @@ impl Builder {
             Kind::Match | Kind::OptionalMatch => {
                 let optional = kind == Kind::OptionalMatch;
                 let indexed =
-                    builder.uses("index-lookup", 16).then(|| builder.index_lookup(at, optional)).flatten();
+                    builder.uses("index-lookup", 19).then(|| builder.index_lookup(at, optional)).flatten();
                 Some(indexed.unwrap_or_else(|| builder.matching(at, optional)))
             }
             Kind::With => builder.with(draft, at),
@@ -164,10 +164,14 @@ impl Builder {
 
     fn matching(&mut self, at: &Draft, optional: bool) -> Step {
         let (mut patterns, mut inner) = (Vec::new(), at.clone());
-        for _ in 0..if self.uses("several-patterns", 25) { 2 } else { 1 } {
+        for _ in 0..if self.uses("several-patterns", 25) { self.random.one_of(&[2, 2, 3]) } else { 1 } {
             // Only nodes may be shared between the patterns of a clause.
             let mut shared = inner.clone();
             shared.scope.retain(|variable| variable.1 == Type::Node || patterns.is_empty());
+            // A pattern that stands apart is joined by a later one, by a condition, or not at all.
+            if !patterns.is_empty() && self.random.percent(25) {
+                shared.scope.clear();
+            }
             let walk = self.walk(&shared, Place::Match);
             inner = inner.with(&walk.variables, walk.values);
             patterns.push(walk.pattern);
@@ -176,6 +180,10 @@ impl Builder {
         let filter = self.uses("where", 55).then(|| {
             if optional && self.random.percent(30) {
                 self.expression(&inner, &Type::Boolean, depth)
+            } else if let Some(join) =
+                (patterns.len() > 1 && self.random.percent(40)).then(|| self.join(&inner)).flatten()
+            {
+                join
             } else {
                 self.condition(&inner, depth)
             }
@@ -193,7 +201,12 @@ impl Builder {
         let key = &index.keys[0];
         let indexed = at.graph().nodes.values().filter(|node| node.labels.contains(&index.label));
         let values = Vec::from_iter(indexed.filter_map(|node| Expr::of(node.properties.get(key)?)));
-        let [value, other] = [self.random.pick(&values)?.clone(), self.random.pick(&values)?.clone()];
+        let [first, second, other] =
+            [self.random.pick(&values)?, self.random.pick(&values)?, self.random.pick(&values)?];
+        // A value that several nodes share shows more than a unique one.
+        let value =
+            std::cmp::max_by_key(first, second, |value| values.iter().filter(|own| own == value).count());
+        let [value, other] = [value, other].map(Expr::clone);
         let name = self.fresh(&Type::Node);
         let mut start =
             NodePattern { variable: Some(name.clone()), labels: vec![index.label.clone()], properties: None };
@@ -204,6 +217,7 @@ impl Builder {
                 None
             }
             1 => Some(test(Binary::In, Expr::List(vec![value, other]))),
+            5 => Some(test(Binary::Equal, value)),
             2 | 3 => Some(
                 test(Binary::Equal, value).binary(Binary::Or, test(self.random.one_of(&COMPARISONS), other)),
             ),
@@ -229,12 +243,7 @@ impl Builder {
         }
         let scope = [draft.outer.clone(), kept, columns].concat();
         if self.uses("where", if self.style.runs_empty { 45 } else { 25 }) {
-            let projected = Draft {
-                scope: scope.clone(),
-                execution: draft.execution.then(&Clause::With(projection.clone()))?,
-                ..at.clone()
-            };
-            let sample = projected.sample(&mut self.random);
+            let sample = draft.projected(&projection, scope.clone())?.sample(&mut self.random);
             projection.filter = Some(self.condition(&sample, 2));
         }
         Some((Clause::With(projection), scope))

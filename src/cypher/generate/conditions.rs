@@ -25,15 +25,17 @@ impl Builder {
                 Value::Null,
             ]));
         }
+        // Planners move each conjunct on its own.
+        if depth > 1 && self.uses("and-or", 22) {
+            return self.condition(at, depth - 1).binary(Binary::And, self.condition(at, depth - 1));
+        }
         let mut made = Expr::Literal(Value::Boolean(true));
         for attempt in 0..5 {
             let candidate = match self.random.below(10) {
                 choice if self.favours("pattern-predicate") || choice == 1 => {
                     self.pattern_predicate(at).unwrap_or_else(|| self.expression(at, &Type::Boolean, depth))
                 }
-                0 if depth > 1 => {
-                    self.condition(at, depth - 1).binary(Binary::And, self.condition(at, depth - 1))
-                }
+                0 => self.join(at).unwrap_or_else(|| self.expression(at, &Type::Boolean, depth)),
                 2..5 => self.lookup(at).unwrap_or_else(|| self.expression(at, &Type::Boolean, depth)),
                 _ => self.expression(at, &Type::Boolean, depth),
             };
@@ -53,6 +55,26 @@ impl Builder {
             }
         }
         made
+    }
+
+    /// Properties of two variables that are equal in the sample, which is what a hash join serves.
+    pub(super) fn join(&mut self, at: &Draft) -> Option<Expr> {
+        let (row, mut properties) = (at.row(), Vec::new());
+        for (name, _) in &at.scope {
+            let own = match row.get(name) {
+                Some(Value::Node(node)) => &node.properties,
+                Some(Value::Relationship(relationship)) => &relationship.properties,
+                _ => continue,
+            };
+            properties.extend(own.iter().map(|(key, value)| (name, key, value)));
+        }
+        self.random.shuffle(&mut properties);
+        properties.iter().find_map(|(name, key, value)| {
+            let (other, other_key, _) =
+                properties.iter().find(|(other, _, own)| other != name && own == value)?;
+            let right = Expr::Variable((*other).clone()).property(other_key);
+            Some(Expr::Variable((*name).clone()).property(key).binary(Binary::Equal, right))
+        })
     }
 
     /// A property against a constant near its value, which is what an index serves.

@@ -1,7 +1,7 @@
 //! A query under construction, with its variables and what it has computed so far.
 
 use crate::cypher::referee::{Bindings, Execution};
-use crate::cypher::syntax::{Clause, Expr, Graph, Name, Part, Type, Value};
+use crate::cypher::syntax::{Clause, Expr, Graph, Name, Part, Projection, Type, Value};
 use crate::runtime::Random;
 
 pub(super) type Variables = Vec<(Name, Type)>;
@@ -91,6 +91,19 @@ impl Draft {
             nesting: self.nesting + 1,
             iterations: self.iterations,
         }
+    }
+
+    /// The rows that a projection gives, with these variables.
+    pub fn projected(&self, projection: &Projection, scope: Variables) -> Option<Draft> {
+        let execution = self.execution.then(&Clause::With(projection.clone()))?;
+        Some(Draft {
+            clauses: Vec::new(),
+            newest: self.newest_of(&scope),
+            scope,
+            outer: self.outer.clone(),
+            execution,
+            ..*self
+        })
     }
 
     /// On the first row.

@@ -41,7 +41,9 @@ impl Builder {
             Some(chosen) if !has_literals || self.random.percent(75) => chosen,
             _ if self.random.percent(3) || self.favours("null") => Expr::NULL,
             _ if *kind == Type::Map => Expr::Map(self.entries(at, 0)),
-            _ if !has_literals && matches!(kind, Type::List(_)) => Expr::List(Vec::new()),
+            _ if !has_literals && matches!(kind, Type::List(_)) => {
+                Expr::List((0..2).filter_map(|_| self.variable(at, &[kind.element()])).collect())
+            }
             _ => self.literal(kind),
         }
     }
@@ -124,6 +126,9 @@ impl Builder {
         match self.random.pick(&at.scope).map(|(_, kind)| kind) {
             Some(Type::List(element)) => (**element).clone(),
             Some(Type::Path) => self.random.one_of(&[Type::Node, Type::Relationship]),
+            Some(entity @ (Type::Node | Type::Relationship)) if self.uses("entity-list", 25) => {
+                entity.clone()
+            }
             _ => self.scalar_type(),
         }
     }
@@ -285,7 +290,7 @@ impl Builder {
     }
 
     fn list(&mut self, at: &Draft, element: &Type, depth: usize) -> Option<Expr> {
-        let kind = element.clone().list();
+        let (kind, has_path) = (element.clone().list(), !at.of_type(&Type::Path).is_empty());
         Some(match (self.random.below(16), element) {
             (0..4, Type::Integer) if self.random.percent(30) => Expr::Function(
                 Function::Range,
@@ -299,8 +304,10 @@ impl Builder {
             }
             (1, Type::String) => self.of_variable(at, Function::Keys, KEYED)?,
             (2, Type::String) => self.of_variable(at, Function::Labels, &[Type::Node])?,
-            (0..6, Type::Node) => self.of_variable(at, Function::Nodes, &[Type::Path])?,
-            (0..6, Type::Relationship) => self.of_variable(at, Function::Relationships, &[Type::Path])?,
+            (0..6, Type::Node) if has_path => self.of_variable(at, Function::Nodes, &[Type::Path])?,
+            (0..6, Type::Relationship) if has_path => {
+                self.of_variable(at, Function::Relationships, &[Type::Path])?
+            }
             (0..8, _) => Expr::List(
                 (0..self.random.between(1, 3))
                     .map(|_| {

@@ -115,12 +115,13 @@ impl Builder {
 
     /// Leaves the walk at its end, so that the pattern may only nearly match.
     fn stray(&mut self, at: &Draft, walk: &mut Walk) {
-        let Some((step, end)) = walk.pattern.steps.last_mut() else { return };
+        let before = walk.pattern.nodes().nth(walk.pattern.steps.len().saturating_sub(1)).cloned();
+        let (Some((step, end)), Some(before)) = (walk.pattern.steps.last_mut(), before) else { return };
         let bound = match self.variable(at, &[Type::Node]) {
             Some(Expr::Variable(name)) => Some(name),
             _ => None,
         };
-        let step = match self.random.below(4) {
+        let step = match self.random.below(5) {
             0 => {
                 end.labels = vec![self.label()];
                 return;
@@ -130,8 +131,15 @@ impl Builder {
                 *end = NodePattern { variable: bound, ..NodePattern::default() };
                 return;
             }
-            1 => {
-                RelationshipPattern { direction: step.direction.reversed(), ..RelationshipPattern::default() }
+            // Back the way it came, which only another relationship may match.
+            1 | 4 => {
+                let back = RelationshipPattern {
+                    variable: None,
+                    direction: step.direction.reversed(),
+                    ..step.clone()
+                };
+                walk.pattern.steps.push((back, before));
+                return;
             }
             _ => RelationshipPattern { direction: step.direction, ..RelationshipPattern::default() },
         };

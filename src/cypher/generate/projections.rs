@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::draft::{Draft, Variables};
 use super::schema::ID;
 use crate::cypher::syntax::{
-    Aggregate, Binary, Expr, Function, Item, Name, Projection, SortKey, Type, Value,
+    Aggregate, Binary, Expr, Function, Item, Name, Part, Projection, SortKey, Type, Value,
 };
 
 impl Builder {
@@ -57,6 +57,14 @@ impl Builder {
             if !projection.distinct && !projection.aggregates() && self.random.percent(30) {
                 let kind = self.scalar_type();
                 sortable.splice(0..0, self.property(at, &kind));
+            }
+            if self.random.percent(25) {
+                let (kind, scope) = (self.scalar_type(), [kept, columns].concat());
+                let computed = draft.projected(&projection, scope).map(|projected| {
+                    let sample = projected.sample(&mut self.random);
+                    self.expression(&sample, &kind, 2)
+                });
+                sortable.splice(0..0, computed.filter(|key| Part::Expr(key).variables().next().is_some()));
             }
             projection.order = sortable
                 .into_iter()

@@ -25,7 +25,7 @@ enum Write {
 const WRITES: [(Write, [usize; 3]); 6] = [
     (Write::Create, [42, 26, 20]),
     (Write::Merge, [52, 16, 25]),
-    (Write::Foreach, [6, 4, 6]),
+    (Write::Foreach, [6, 5, 10]),
     (Write::Set, [0, 42, 18]),
     (Write::Remove, [0, 5, 7]),
     (Write::Delete, [0, 7, 24]),
@@ -94,7 +94,18 @@ impl Builder {
 
     /// A relationship as often as a node, though patterns bind fewer.
     fn entity(&mut self, at: &Draft) -> Option<Expr> {
-        let kind = self.random.one_of(&[Type::Node, Type::Relationship]);
+        let (kind, row) = (self.random.one_of(&[Type::Node, Type::Relationship]), at.row());
+        // What is changed under one name must show under the other.
+        let names = at.of_type(&kind);
+        let has_alias =
+            |name: &&Name| names.iter().any(|other| other != *name && row.get(other) == row.get(*name));
+        if let Some(name) = self
+            .random
+            .pick(&Vec::from_iter(names.iter().filter(has_alias)))
+            .filter(|_| self.random.percent(60))
+        {
+            return Some(Expr::Variable((*name).clone()));
+        }
         self.variable(at, &[kind]).or_else(|| self.variable(at, ENTITIES))
     }
 
