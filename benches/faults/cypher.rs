@@ -35,8 +35,8 @@ pub fn catch(options: &Options) -> bool {
     }
     let left = Vec::from_iter(left.into_iter().map(|(fault, _)| fault));
     left.iter().for_each(|fault| println!("{:53} not caught", fault.name));
-    let tally = |is_write: bool, is_held_out: bool| {
-        let is_counted = |fault: &&Fault| fault.is_write == is_write && fault.is_held_out == is_held_out;
+    let tally = |is_write: bool, is_further: bool| {
+        let is_counted = |fault: &&Fault| fault.is_write == is_write && fault.is_further == is_further;
         let all = faults().iter().filter(is_counted).count();
         (all - left.iter().filter(is_counted).count(), all)
     };
@@ -46,7 +46,7 @@ pub fn catch(options: &Options) -> bool {
     });
     for (word, is_write) in [("reading", false), ("writing", true)] {
         let (caught, all) = tally(is_write, true);
-        println!("{caught} of {all} held-out {word} faults are caught");
+        println!("{caught} of {all} further {word} faults are caught");
     }
     met == [true; 2]
 }

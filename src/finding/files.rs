@@ -1,8 +1,8 @@
 //! Reads and writes single files: atomically, and never through a link in someone else's folder.
 
 use std::fmt::Display;
-use std::fs;
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -33,37 +33,63 @@ pub(super) fn at<E: Display>(path: &Path) -> impl Fn(E) -> FileError {
 /// Replaces the file in one step, so that a reader sees the old content or the new. A link is replaced, not
 /// followed.
 pub fn write_atomically(path: &Path, content: &str) -> Result<(), FileError> {
-    replace_file(path, content, 0o666, None)
+    replace_file(path, content, 0o666, |_| Ok(()))
 }
 
 /// Like [`write_atomically`], for a file that may be run.
 pub fn write_script(path: &Path, content: &str) -> Result<(), FileError> {
-    replace_file(path, content, 0o777, None)
+    replace_file(path, content, 0o777, |_| Ok(()))
 }
 
 /// Like [`write_atomically`], for a person's file: it follows a link, and keeps the mode.
 pub(super) fn rewrite(path: &Path, content: &str) -> Result<(), FileError> {
     let file = path.canonicalize().map_err(at(path))?;
-    replace_file(&file, content, 0o600, Some(file.metadata().map_err(at(path))?.permissions()))
+    let kept = file.metadata().map_err(at(path))?.permissions();
+    replace_file(&file, content, 0o600, |new| new.set_permissions(kept).and_then(|()| new.sync_all()))?;
+    sync(folder_of(&file))
+}
+
+/// Waits until a file's content, or a folder's list of names, would outlast a power cut.
+pub(super) fn sync(path: &Path) -> Result<(), FileError> {
+    match File::open(path).and_then(|file| file.sync_all()) {
+        // Some file systems cannot sync a folder.
+        Err(error) if !matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => {
+            Err(FileError::new(path, format!("cannot write: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// [`sync`] for a folder and all that is in it.
+pub(super) fn sync_tree(path: &Path) -> Result<(), FileError> {
+    if path.is_dir() {
+        for entry in fs::read_dir(path).map_err(at(path))? {
+            sync_tree(&entry.map_err(at(path))?.path())?;
+        }
+    }
+    sync(path)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 pub(super) const TEMPORARY_PREFIX: &str = ".rd2-tmp";
 
-/// The umask applies to `mode`, and not to `kept`.
+/// The umask applies to `mode`. `finish` gets the new file before it takes the place of the old.
 fn replace_file(
     path: &Path,
     content: &str,
     mode: u32,
-    kept: Option<fs::Permissions>,
+    finish: impl FnOnce(&File) -> io::Result<()>,
 ) -> Result<(), FileError> {
-    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let write = || -> io::Result<()> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
-        let mut file = builder.prefix(TEMPORARY_PREFIX).tempfile_in(folder)?;
+        let mut file = builder.prefix(TEMPORARY_PREFIX).tempfile_in(folder_of(path))?;
         file.as_file_mut().write_all(content.as_bytes())?;
-        kept.map_or(Ok(()), |kept| file.as_file().set_permissions(kept))?;
+        finish(file.as_file())?;
         file.persist(path).map(drop).map_err(|error| error.error)
     };
     write().map_err(|error| FileError::new(path, format!("cannot write: {error}")))
@@ -104,9 +130,12 @@ pub(super) fn read_inside(folder: &Path, name: &str) -> Result<String, FileError
     fs::read_to_string(&path).map_err(at(&path))
 }
 
+/// Synced, since nothing can be rendered again from a folder that has lost such a file.
 pub(super) fn write_json(folder: &Path, name: &str, value: &impl Serialize) -> Result<(), FileError> {
     let path = folder.join(name);
-    write_atomically(&path, &(serde_json::to_string_pretty(value).map_err(at(&path))? + "\n"))
+    let text = serde_json::to_string_pretty(value).map_err(at(&path))? + "\n";
+    replace_file(&path, &text, 0o666, File::sync_all)?;
+    sync(folder_of(&path))
 }
 
 /// The fields that every format has, read first so that a later format or another language is named as such.

@@ -2,7 +2,7 @@
 //!
 //! A commit first puts better examples in place and then replaces `summary.json`, which alone holds counts
 //! and the rounds done. Keeping the better example twice changes nothing, so a round that dies between the
-//! two is simply run again.
+//! two is simply run again. Each part is synced before the next, so the order holds through a power cut.
 
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::examples::Examples;
-use super::files::{TEMPORARY_PREFIX, at, file_inside, inside, write_json};
+use super::files::{TEMPORARY_PREFIX, at, file_inside, inside, sync, sync_tree, write_json};
 use super::notation::Naming;
 use super::requests::{Recording, RequestRows, require_length, write_after};
 use super::run::{Addition, REPLACED_FOLDER};
@@ -257,13 +257,16 @@ impl<L: Naming> Folder<L> {
         let shelf = inside(&self.path, REPLACED_FOLDER)?;
         self.repair()?;
         examples.write(&staging)?;
-        for folder in [&shelf, &self.path.join(FINDINGS_FOLDER)] {
+        sync_tree(&staging)?;
+        let findings = self.path.join(FINDINGS_FOLDER);
+        for folder in [&shelf, &findings] {
             fs::create_dir_all(folder).map_err(at(folder))?;
         }
         if target.exists() {
             fs::rename(&target, shelf.join(id)).map_err(at(&target))?;
         }
         fs::rename(&staging, &target).map_err(at(&target))?;
+        sync(&findings)?;
         remove_folder(&shelf)
     }
 

@@ -91,6 +91,7 @@ pub(super) fn write_after(
             write_rows(&mut file, [Ok(COLUMNS)])?;
         }
         write(&mut file)?;
+        file.sync_data()?;
         file.stream_position()
     };
     append().map_err(|error| FileError::new(&path, format!("cannot write: {error}")))

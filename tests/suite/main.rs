@@ -9,6 +9,7 @@ mod compare;
 mod cypher;
 mod diagnose;
 mod faults;
+mod fuzz;
 mod generate;
 mod input;
 mod judge;

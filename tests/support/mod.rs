@@ -4,6 +4,8 @@ pub mod browser;
 
 pub mod manifest;
 
+pub mod mutation;
+
 pub mod server;
 
 pub mod program;

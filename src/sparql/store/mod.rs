@@ -37,5 +37,7 @@ pub use open::examine;
 #[cfg(feature = "internals")]
 pub use probe::simplest_steps;
 pub use received::Received;
+#[cfg(feature = "internals")]
+pub use results::read_tsv;
 pub use results::{read_json_results, read_xml_results};
 pub use target::Target;

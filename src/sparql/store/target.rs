@@ -63,6 +63,8 @@ pub(super) enum BackendKind {
 pub(super) struct Slot {
     pub backend: Arc<dyn Backend>,
     pub scope: Scope,
+    /// How many leases it has served.
+    pub leases: u64,
 }
 
 #[derive(Default)]
@@ -241,7 +243,7 @@ impl Target {
         };
         let backend: Arc<dyn Backend> = match &self.kind {
             BackendKind::Custom(make) => {
-                return Ok(Some(Slot { backend: Arc::new(Custom::new(make.clone())), scope }));
+                return Ok(Some(Slot { backend: Arc::new(Custom::new(make.clone())), scope, leases: 0 }));
             }
             BackendKind::Embedded { optimizer, limits } => {
                 Arc::new(Embedded::new(*optimizer, *limits, self.halt.clone()))
@@ -262,7 +264,7 @@ impl Target {
                 Arc::new(HttpDataset::new((**endpoint).clone(), scope.clone(), None, pool.marker.take()))
             }
         };
-        let slot = Slot { backend, scope };
+        let slot = Slot { backend, scope, leases: 0 };
         pool.all.push(slot.clone());
         Ok(Some(slot))
     }

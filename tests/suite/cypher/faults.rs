@@ -45,7 +45,7 @@ fn faults_have_their_own_names_and_say_whether_they_write() {
 
 /// The benchmark's targets are counts, which would loosen if their sets grew.
 #[test]
-fn held_out_faults_stay_apart_from_those_with_a_target() {
-    let count = |kind| faults().iter().filter(|fault| (fault.is_held_out, fault.is_write) == kind).count();
+fn further_faults_stay_apart_from_those_with_a_target() {
+    let count = |kind| faults().iter().filter(|fault| (fault.is_further, fault.is_write) == kind).count();
     assert_eq!([(false, false), (false, true), (true, false), (true, true)].map(count), [20, 10, 10, 10]);
 }

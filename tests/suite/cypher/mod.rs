@@ -1,7 +1,7 @@
 //! Cypher. Only the tests named `real_…` need a server.
 
 mod campaign;
-mod cases;
+pub mod cases;
 mod commands;
 mod diagnose;
 mod edits;

@@ -2,26 +2,15 @@ use rd2::internals::cypher::generate::Settings;
 use rd2::internals::cypher::judge::isomorphic;
 use rd2::internals::cypher::referee::{Referee, read_graph};
 use rd2::internals::cypher::syntax::{Graph, MAX_DEPTH, parse_query};
-use rd2::internals::runtime::Random;
 
 use super::cases::{generated, outcome};
 
 #[test]
-fn printed_cases_read_back_and_damaged_ones_never_panic() {
-    let mut random = Random::new(&[1]);
+fn printed_cases_read_back() {
     for (query, graph) in generated(1, 3, &Settings::default()) {
         assert_eq!(parse_query(&query.to_string()).as_ref(), Ok(&query), "{query}");
         let read = read_graph(&graph.to_string()).unwrap();
         assert_eq!((isomorphic(&read, &graph), &read.indexes), (Some(true), &graph.indexes));
-        for _ in 0..5 {
-            let mut text: Vec<char> = query.to_string().chars().collect();
-            let position = random.below(text.len());
-            text[position] = random.one_of(&['(', ']', '\'', '`', '-', '0', 'é', ' ', '|', '{']);
-            text.truncate(if random.percent(30) { position + 1 } else { text.len() });
-            if let Ok(damaged) = parse_query(&String::from_iter(text)) {
-                assert_eq!(parse_query(&damaged.to_string()).as_ref(), Ok(&damaged), "{damaged}");
-            }
-        }
     }
 }
 

@@ -8,7 +8,7 @@ use crate::judge::{data, expect, query, table};
 
 /// An expression, and its value as the referee spells it.
 #[rustfmt::skip]
-const VALUES: &[(&str, &str)] = &[
+pub const VALUES: &[(&str, &str)] = &[
     ("9 - 4 - 2", "3"), ("7 / 2", "3.5"), ("0 / 2.5", "0.0"), ("1 / 3", "0.333333333333333333333333"),
     ("99999999999999999999 + 1", "100000000000000000000"), ("0.1 + 0.2", "0.3"),
     ("1e0 / -(0)", "'INF'^^xsd:double"), ("1e0 / -(0e0)", "'-INF'^^xsd:double"),

@@ -15,7 +15,7 @@ mod probing;
 mod protection;
 pub mod real;
 mod recipes;
-mod results;
+pub mod results;
 mod scratch;
 mod vendors;
 

@@ -4,13 +4,13 @@ use rd2::internals::server::FailureKind;
 
 use super::*;
 
-const JSON: &str = r#"{ "results": { "distinct": false, "bindings": [
+pub const JSON: &str = r#"{ "results": { "distinct": false, "bindings": [
   { "b": { "type": "bnode", "value": "nodeID://b1" }, "a": { "value": "not an IRI", "type": "uri" } }, {},
   { "a": { "type": "typed-literal", "datatype": "http://www.w3.org/2001/XMLSchema#int", "value": "01" },
     "b": { "type": "literal", "xml:lang": "en", "value": " <\u00e9>\n" } } ] },
   "head": { "link": [], "vars": ["a", "b", "unused"] } }"#;
 
-const XML: &str = r#"<?xml version="1.0"?><!-- a comment -->
+pub const XML: &str = r#"<?xml version="1.0"?><!-- a comment -->
 <r:sparql xmlns:r="http://www.w3.org/2005/sparql-results#">
   <r:head><r:variable name="a"/><r:variable name="b"/><r:variable name="unused"/></r:head><r:results>
   <r:result><r:binding name="b"><r:bnode>nodeID://b1</r:bnode></r:binding>

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rd2::internals::finding::telling_line;
 use rd2::internals::server::{FailureKind, MarkLogicFlags, RunId, Selection, StoreInfo};
@@ -113,7 +114,8 @@ fn graphdb_gets_repositories_without_inference_and_loses_only_those() {
     let server = Union::server();
     let repositories =
         Arc::new(Mutex::new(BTreeSet::from(["rd2-theirs".to_owned(), "rd2-0123456789ab-1".to_owned()])));
-    let held = repositories.clone();
+    let created = Arc::new(AtomicUsize::new(0));
+    let (held, creations) = (repositories.clone(), created.clone());
     server.intercept(move |request, next| {
         let mut held = held.lock().unwrap();
         let is_config =
@@ -126,6 +128,7 @@ fn graphdb_gets_repositories_without_inference_and_loses_only_those() {
             ("GET", ["rest", "repositories"]) => Response::text(200, format!("{held:?}")),
             ("DELETE", ["rest", "repositories", id]) if held.remove(*id) => Response::text(200, ""),
             ("POST", ["rest", "repositories"]) if is_config => {
+                creations.fetch_add(1, Ordering::SeqCst);
                 let turtle =
                     request.body.split_once("\r\n\r\n").unwrap().1.strip_suffix("\r\n--rd2--\r\n").unwrap();
                 let config = parse_trig(turtle).unwrap().default;
@@ -155,6 +158,15 @@ fn graphdb_gets_repositories_without_inference_and_loses_only_those() {
     let config = config(&format!("[stores.graphdb]\nkind = 'graphdb'\nurl = '{}'", server.url("/")));
     let info = exercise(&config);
     assert_eq!((&*info.kind, &*info.engine, info.version.as_deref()), ("graphdb", "rdf4j", Some("10.8.9")));
+
+    let target = Target::open(&config, &RunId::fresh(), None).unwrap();
+    let before = created.load(Ordering::SeqCst);
+    for _ in 0..20 {
+        assert_eq!(rows(&loaded(&target, ":a :p :b ."), "ASK { :a :p :b }"), ["true"]);
+    }
+    assert_eq!(created.load(Ordering::SeqCst) - before, 2, "a repository is made anew every ten leases");
+    drop(target);
+
     let killed = RunId("0123456789ab".into());
     assert_eq!(
         leftovers(&config).unwrap(),

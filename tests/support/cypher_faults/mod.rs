@@ -5,8 +5,8 @@
 mod campaign;
 mod engine;
 mod expressions;
-mod held_out_reads;
-mod held_out_writes;
+mod further_reads;
+mod further_writes;
 mod patterns;
 mod plans;
 mod trees;
@@ -21,8 +21,8 @@ use rd2::internals::cypher::syntax::{Answer, Graph, Query};
 pub struct Fault {
     pub name: &'static str,
     pub is_write: bool,
-    /// The generator is not tuned on it, so it shows what a campaign finds of unknown faults.
-    pub is_held_out: bool,
+    /// Of the second set, which has no target.
+    pub is_further: bool,
     pub witness: Witness,
     pub flaw: Flaw,
 }
@@ -52,7 +52,7 @@ pub enum Flaw {
 
 impl Flaw {
     fn shown_by(self, name: &'static str, graph: &'static str, query: &'static str) -> Fault {
-        Fault { name, is_write: false, is_held_out: false, witness: Witness { graph, query }, flaw: self }
+        Fault { name, is_write: false, is_further: false, witness: Witness { graph, query }, flaw: self }
     }
 }
 
@@ -61,11 +61,11 @@ pub fn faults() -> Vec<Fault> {
     let sets = [
         (reads, false, false),
         (writes::faults(), true, false),
-        (held_out_reads::faults(), false, true),
-        (held_out_writes::faults(), true, true),
+        (further_reads::faults(), false, true),
+        (further_writes::faults(), true, true),
     ];
-    let marked = sets.into_iter().flat_map(|(faults, is_write, is_held_out)| {
-        faults.into_iter().map(move |fault| Fault { is_write, is_held_out, ..fault })
+    let marked = sets.into_iter().flat_map(|(faults, is_write, is_further)| {
+        faults.into_iter().map(move |fault| Fault { is_write, is_further, ..fault })
     });
     marked.collect()
 }

@@ -19,6 +19,9 @@ use crate::sparql::generate::Features;
 use crate::sparql::referee::{Budget, Quirks, Referee};
 use crate::sparql::syntax::{Answer, Dataset, Operation, Query, Step, Term, Triple};
 
+/// A dataset that rd2 created is made anew after so many. Fuseki's get slower the more was ever written to them.
+const LEASES_OF_A_DATASET: u64 = 10;
+
 /// One dataset in one store; `Send + Sync`. It speaks logical graph names in both directions.
 ///
 /// After a crash or hang it restarts or awaits the store, reloads, and tries that request alone again:
@@ -47,7 +50,12 @@ pub struct Lease {
 impl Target {
     /// Waits while a lone scratch dataset is taken. To avoid deadlock, take several in the order of the configuration.
     pub fn lease(self: &Arc<Self>) -> Result<Lease, Untestable> {
-        Ok(Lease::new(self.clone(), self.take_slot()?))
+        let mut lease = Lease::new(self.clone(), self.take_slot()?);
+        lease.slot.leases += 1;
+        if self.creates_datasets() && lease.slot.leases.is_multiple_of(LEASES_OF_A_DATASET) {
+            lease.renew();
+        }
+        Ok(lease)
     }
 }
 

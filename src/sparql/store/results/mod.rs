@@ -7,7 +7,8 @@ mod parts;
 mod table;
 mod xml;
 
-pub(super) use delimited::{held_against_csv, read_csv, read_tsv};
+pub use delimited::read_tsv;
+pub(super) use delimited::{held_against_csv, read_csv};
 pub use json::read_json_results;
 pub(super) use parts::Parts;
 pub use xml::read_xml_results;

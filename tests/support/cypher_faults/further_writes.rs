@@ -1,4 +1,4 @@
-//! Faults in writes, on which the generator is not tuned.
+//! A second set of faults in writes, written later than the first.
 
 use rd2::internals::cypher::referee::Execution;
 use rd2::internals::cypher::syntax::{

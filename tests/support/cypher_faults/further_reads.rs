@@ -1,4 +1,4 @@
-//! Faults in reading queries, on which the generator is not tuned.
+//! A second set of faults in reading queries, written later than the first.
 
 use rd2::internals::cypher::referee::{Bindings, Execution, Operation, QueryError};
 use rd2::internals::cypher::syntax::{
