@@ -54,6 +54,16 @@ pub static MODELS: &[Model] = &[
     .in_a_manual()
     .avoided_by(rewrites::relationships_read),
     model(
+        "unread-middle-nodes",
+        "Routes between the same two nodes give one row if the query reads nothing on the way.",
+        (
+            "CREATE (a:A)-[:T]->()-[:U]->(b:B), (a)-[:T]->()-[:U]->(b)",
+            "MATCH (a:A)-[:T]->()-[:U]->(b:B) RETURN a, b",
+        ),
+        Effect::Switch(Switch::UnreadNodesCollapse),
+    )
+    .avoided_by(rewrites::relationships_read),
+    model(
         "loops-twice",
         "An undirected pattern of variable length walks a loop once in each direction.",
         ("CREATE (a:A)-[:T]->(a)", "MATCH (a:A)-[*1..2]-(b) RETURN b"),
@@ -90,7 +100,7 @@ pub static MODELS: &[Model] = &[
     ),
     model(
         "comparisons-from-left",
-        "A chain such as a < b < c compares the result of a < b with c.",
+        "A chain such as a < b < c compares the result of a < b with c, and a = b < c compares a with b < c.",
         ("", "UNWIND [1] AS x RETURN x = 1 = true AS y"),
         Effect::Rewrite(rewrites::chain_from_left),
     )
@@ -110,6 +120,40 @@ pub static MODELS: &[Model] = &[
         Effect::Plan(plans::index_misplaces_empty_list),
     )
     .only_with(&["comparison"]),
+    model(
+        "index-misses-empty-string",
+        "A lookup in an index does not find the empty string.",
+        ("CREATE INDEX FOR (n:A) ON (n.k); CREATE (:A {k: ''})", "MATCH (a:A) WHERE a.k = '' RETURN a"),
+        Effect::Plan(plans::index_misses_empty_string),
+    )
+    .only_with(&["comparison", "in", "pattern-property"]),
+    model(
+        "optional-ignores-bound-labels",
+        "OPTIONAL MATCH does not test the labels of a node that is already bound.",
+        ("CREATE (:A)-[:T]->(:B)", "MATCH (a:A) OPTIONAL MATCH (a:B)-[r]->() RETURN r"),
+        Effect::Rewrite(rewrites::optional_without_bound_labels),
+    )
+    .only_with(&["optional-match"]),
+    model(
+        "null-node-matches",
+        "A pattern that is only a bound node matches even if the node is null.",
+        ("CREATE (:A)", "OPTIONAL MATCH (b:B) WITH b MATCH (b) RETURN b"),
+        Effect::Rewrite(rewrites::without_lone_bound_nodes),
+    ),
+    model(
+        "limit-zero-skips-writes",
+        "Nothing is written before a LIMIT 0.",
+        ("", "CREATE () RETURN 1 AS y LIMIT 0"),
+        Effect::Rewrite(rewrites::nothing_before_limit_zero),
+    )
+    .only_with(&["limit"]),
+    model(
+        "float-percentile",
+        "percentileDisc() of integers is a float.",
+        ("", "UNWIND [1, 2] AS x RETURN percentileDisc(x, 0.5) AS y"),
+        Effect::Rewrite(rewrites::float_percentile),
+    )
+    .only_with(&["percentileDisc"]),
     model(
         "grouped-by-outer-variables",
         "In a subquery expression that reads an outer variable, an aggregate of no rows gives no row if it is \

@@ -3,9 +3,14 @@
 use std::collections::BTreeMap;
 
 use crate::cypher::syntax::{
-    Binary, Clause, Expr, Graph, Item, Name, Part, PartMut, Pattern, Projection, Query, Subquery, Unary,
-    Value,
+    Binary, Clause, Expr, Graph, Item, Name, NodePattern, Part, PartMut, Pattern, Projection, Query,
+    Subquery, Unary, Value,
 };
+
+fn has_index(graph: &Graph, on_relationships: bool, labels: &[Name], key: &Name) -> bool {
+    let mut indexes = graph.indexes.iter().filter(|index| index.on_relationships == on_relationships);
+    indexes.any(|index| labels.contains(&index.label) && index.keys.contains(key))
+}
 
 fn is_indexed(operand: &Expr, patterns: &[Pattern], graph: &Graph) -> bool {
     let Expr::Property(subject, key) = operand else { return false };
@@ -13,12 +18,8 @@ fn is_indexed(operand: &Expr, patterns: &[Pattern], graph: &Graph) -> bool {
     let nodes = patterns.iter().flat_map(Pattern::nodes).map(|node| (false, &node.variable, &node.labels));
     let steps =
         patterns.iter().flat_map(|it| &it.steps).map(|(step, _)| (true, &step.variable, &step.labels));
-    nodes.chain(steps).filter(|(_, variable, _)| variable.as_ref() == Some(name)).any(
-        |(is_step, _, labels)| {
-            let mut indexes = graph.indexes.iter().filter(|index| index.on_relationships == is_step);
-            indexes.any(|index| labels.contains(&index.label) && index.keys.contains(key))
-        },
-    )
+    let mut elements = nodes.chain(steps).filter(|(_, variable, _)| variable.as_ref() == Some(name));
+    elements.any(|(is_step, _, labels)| has_index(graph, is_step, labels, key))
 }
 
 /// True if `empty` is the empty list, and `other` a list that begins with a number.
@@ -30,29 +31,65 @@ fn is_empty_beside_numbers(empty: &Expr, other: &Expr) -> Expr {
         .binary(Binary::And, is_comparable.unary(Unary::IsNotNull))
 }
 
-pub(super) fn index_misplaces_empty_list(query: &mut Query, graph: &Graph) {
-    fn change(filter: &mut Expr, patterns: &[Pattern], graph: &Graph) {
-        use Binary::{And, Greater, GreaterOrEqual, Less, LessOrEqual, Or};
+/// Gives `change` each comparison of an indexed property that a planner can turn into a lookup, and that property.
+fn each_lookup(query: &mut Query, graph: &Graph, change: fn(&mut Expr, Expr)) {
+    fn within(filter: &mut Expr, is_indexed: &dyn Fn(&Expr) -> bool, change: fn(&mut Expr, Expr)) {
         match filter {
-            Expr::Unary(Unary::Not, inner) => change(inner, patterns, graph),
-            Expr::Binary(And | Or, left, right) => {
-                change(left, patterns, graph);
-                change(right, patterns, graph);
+            Expr::Unary(Unary::Not, inner) => within(inner, is_indexed, change),
+            Expr::Binary(Binary::And | Binary::Or, left, right) => {
+                within(left, is_indexed, change);
+                within(right, is_indexed, change);
             }
-            Expr::Binary(Less | LessOrEqual | Greater | GreaterOrEqual, left, right)
-                if is_indexed(left, patterns, graph) || is_indexed(right, patterns, graph) =>
-            {
-                let apart =
-                    is_empty_beside_numbers(left, right).binary(Or, is_empty_beside_numbers(right, left));
-                let otherwise = Some(Box::new(filter.clone()));
-                *filter = Expr::Case { subject: None, branches: vec![(apart, Expr::NULL)], otherwise };
+            Expr::Binary(_, left, right) => {
+                let indexed = [&**left, &**right].into_iter().find(|it| is_indexed(it)).cloned();
+                if let Some(property) = indexed {
+                    change(filter, property);
+                }
             }
             _ => {}
         }
     }
     PartMut::Query(query).walk(&mut |part| {
         if let PartMut::Clause(Clause::Match { patterns, filter: Some(filter), .. }) = part {
-            change(filter, patterns, graph);
+            within(filter, &|operand| is_indexed(operand, patterns, graph), change);
+        }
+    });
+}
+
+fn null_when(condition: Expr, otherwise: &mut Expr) {
+    let branches = vec![(condition, Expr::NULL)];
+    *otherwise = Expr::Case { subject: None, branches, otherwise: Some(Box::new(otherwise.clone())) };
+}
+
+pub(super) fn index_misplaces_empty_list(query: &mut Query, graph: &Graph) {
+    use Binary::{Greater, GreaterOrEqual, Less, LessOrEqual, Or};
+    each_lookup(query, graph, |lookup, _| {
+        if let Expr::Binary(Less | LessOrEqual | Greater | GreaterOrEqual, left, right) = lookup {
+            null_when(
+                is_empty_beside_numbers(left, right).binary(Or, is_empty_beside_numbers(right, left)),
+                lookup,
+            );
+        }
+    });
+}
+
+pub(super) fn index_misses_empty_string(query: &mut Query, graph: &Graph) {
+    fn empty() -> Expr {
+        Expr::Literal(Value::string(""))
+    }
+    each_lookup(query, graph, |lookup, property| {
+        if let Expr::Binary(Binary::Equal | Binary::In, ..) = lookup {
+            null_when(property.binary(Binary::Equal, empty()), lookup);
+        }
+    });
+    PartMut::Query(query).walk(&mut |part| {
+        let PartMut::Clause(Clause::Match { patterns, .. }) = part else { return };
+        for NodePattern { labels, properties, .. } in patterns.iter_mut().flat_map(Pattern::nodes_mut) {
+            for (key, value) in properties.iter_mut().flatten() {
+                if *value == empty() && has_index(graph, false, labels, key) {
+                    *value = Expr::NULL;
+                }
+            }
         }
     });
 }

@@ -1,7 +1,10 @@
 //! Queries as engines with a fault read them, and queries that avoid a fault.
 
+use std::collections::BTreeSet;
+
 use crate::cypher::syntax::{
-    Binary, Clause, Expr, Item, Name, PartMut, Projection, Query, Unary, Value, digest,
+    Aggregate, Binary, Clause, Expr, Function, Item, Name, NodePattern, Part, PartMut, Pattern, Projection,
+    Query, Unary, Value, digest,
 };
 
 /// Puts `replace(projection)` in the place of each WITH that both cuts and filters.
@@ -56,7 +59,17 @@ pub(super) fn chain_from_left(part: PartMut) {
     if let PartMut::Expr(expression) = part
         && let Expr::Chain(first, rest) = expression.clone()
     {
-        *expression = rest.into_iter().fold(*first, |left, (operator, right)| left.binary(operator, right));
+        let (mut first, mut equalities) = (*first, Vec::<(Binary, Expr)>::new());
+        for (operator, right) in rest {
+            if matches!(operator, Binary::Equal | Binary::NotEqual) {
+                equalities.push((operator, right));
+            } else {
+                let left = equalities.last_mut().map_or(&mut first, |(_, operand)| operand);
+                *left = left.clone().binary(operator, right);
+            }
+        }
+        *expression =
+            equalities.into_iter().fold(first, |left, (operator, right)| left.binary(operator, right));
     }
 }
 
@@ -88,6 +101,65 @@ pub(super) fn literals_as_floats(part: PartMut) {
             (&mut **left, &mut **right)
     {
         *a = a.as_float().map_or(Value::Null, Value::Float);
+    }
+}
+
+pub(super) fn float_percentile(part: PartMut) {
+    if let PartMut::Expr(call @ Expr::Aggregate { function: Aggregate::PercentileDisc, .. }) = part {
+        *call = Expr::Function(Function::ToFloat, vec![call.clone()]);
+    }
+}
+
+/// Gives `change` each clause, with the variables that the clauses before it name.
+fn after_earlier(part: PartMut, change: fn(&mut Clause, &BTreeSet<Name>)) {
+    let PartMut::Query(Query { branches, .. }) = part else { return };
+    for clauses in branches {
+        let mut earlier = BTreeSet::new();
+        for clause in clauses {
+            change(clause, &earlier);
+            earlier.extend(Part::Clause(clause).variables().cloned());
+        }
+    }
+}
+
+fn is_among(node: &NodePattern, variables: &BTreeSet<Name>) -> bool {
+    node.variable.as_ref().is_some_and(|name| variables.contains(name))
+}
+
+pub(super) fn optional_without_bound_labels(part: PartMut) {
+    after_earlier(part, |clause, earlier| {
+        let Clause::Match { optional: true, patterns, .. } = clause else { return };
+        let nodes = patterns.iter_mut().flat_map(Pattern::nodes_mut);
+        nodes.filter(|node| is_among(node, earlier)).for_each(|node| node.labels.clear());
+    });
+}
+
+pub(super) fn without_lone_bound_nodes(part: PartMut) {
+    after_earlier(part, |clause, earlier| {
+        let Clause::Match { optional, patterns, filter } = clause else { return };
+        let says_more = |Pattern { path, start, steps }: &Pattern| {
+            path.is_some()
+                || !(steps.is_empty() && start.labels.is_empty() && start.properties.is_none())
+                || !is_among(start, earlier)
+        };
+        if patterns.iter().any(says_more) {
+            patterns.retain(says_more);
+        } else if !*optional {
+            *clause = Clause::With(Projection { filter: filter.take(), ..Projection::star() });
+        }
+    });
+}
+
+pub(super) fn nothing_before_limit_zero(part: PartMut) {
+    let PartMut::Query(Query { branches, .. }) = part else { return };
+    let takes_none =
+        |clause: &Clause| clause.projection().is_some_and(|it| it.limit == Some(Expr::integer(0)));
+    for clauses in branches {
+        let Some(limit) = clauses.iter().position(takes_none) else { continue };
+        if let Some(write) = clauses[..limit].iter().position(|clause| Part::Clause(clause).writes()) {
+            // An UNWIND of nothing may stand before any clause, and ends all rows.
+            clauses.insert(write, Clause::Unwind { list: Expr::List(Vec::new()), variable: "no row".into() });
+        }
     }
 }
 

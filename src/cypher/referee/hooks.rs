@@ -30,6 +30,8 @@ pub enum Switch {
     RepeatedRelationships,
     /// Of parallel relationships, a pattern whose variable is never read matches one.
     UnreadParallelsCollapse,
+    /// The same, and likewise for the node between two such patterns.
+    UnreadNodesCollapse,
     /// Every branch of CASE and every argument of coalesce is evaluated.
     EagerBranches,
     /// An undirected pattern of variable length walks each loop in both directions.

@@ -17,12 +17,20 @@ struct Partial {
     bindings: Bindings,
     used: Vec<Id>,
     path: Path,
+    /// What tells it from other matches where unread elements collapse. Empty otherwise.
+    route: Vec<Id>,
     /// Each pattern's properties that could not be tested yet, with what they were asked of.
     pending: Vec<(usize, Value)>,
 }
 
 /// The property maps of the patterns of one clause that use variables of that clause.
 type Deferred<'a> = Vec<&'a [(Name, Expr)]>;
+
+const ONE_HOP: Length = Length { least: 1, most: Some(1) };
+
+fn is_one_hop(pattern: &RelationshipPattern) -> bool {
+    pattern.length.is_none_or(|length| length == ONE_HOP)
+}
 
 fn has_all(properties: &Properties, wanted: &Properties) -> bool {
     wanted.iter().all(|(key, value)| properties.get(key).is_some_and(|own| equal(own, value) == Some(true)))
@@ -49,6 +57,7 @@ impl Evaluator {
             bindings: row.clone(),
             used: Vec::new(),
             path: path.clone(),
+            route: Vec::new(),
             pending: Vec::new(),
         }];
         let own: Vec<&Name> = patterns.iter().flat_map(Pattern::variables).collect();
@@ -75,18 +84,20 @@ impl Evaluator {
                 }
             }
             partials = started;
-            for (relationship, node) in &pattern.steps {
+            for (position, (relationship, node)) in pattern.steps.iter().enumerate() {
                 let of_relationship = self.wanted(&relationship.properties, row, &unbound, &mut deferred)?;
                 let of_node = self.wanted(&node.properties, row, &unbound, &mut deferred)?;
                 let mut longer = Vec::new();
                 for partial in partials {
-                    for partial in
-                        self.expanded(partial, relationship, &of_relationship, pattern.path.is_some())?
-                    {
+                    let collapses = self.collapses(pattern, relationship);
+                    for partial in self.expanded(partial, relationship, &of_relationship, collapses)? {
                         longer.extend(self.arrived(partial, node, &of_node)?);
                     }
                 }
                 partials = longer;
+                if let Some(before) = position.checked_sub(1).map(|before| &pattern.steps[before]) {
+                    self.collapse_middle(pattern, before, relationship, &mut partials);
+                }
             }
             partials.retain_mut(|partial| {
                 pattern.path.is_none()
@@ -158,6 +169,9 @@ impl Evaluator {
             return Ok(None);
         };
         partial.pending.extend(wanted.later.map(|position| (position, node.clone())));
+        if self.has(Switch::UnreadNodesCollapse) {
+            partial.route.extend(partial.path.nodes.last().map(|node| node.id));
+        }
         Ok(partial.bind(&pattern.variable, node).then_some(partial))
     }
 
@@ -178,11 +192,42 @@ impl Evaluator {
                 && has_all(&r.properties, &wanted.now);
             Some((r.clone(), self.graph.nodes.get(&to).filter(|_| fits)?.clone()))
         };
-        let doubles = self.has(Switch::LoopsTwice)
-            && pattern.length.is_some()
-            && pattern.direction == Direction::Either;
+        let doubles =
+            self.has(Switch::LoopsTwice) && !is_one_hop(pattern) && pattern.direction == Direction::Either;
         let again = self.graph.relationships.values().filter(|r| doubles && r.start == r.end);
         self.graph.relationships.values().chain(again).filter_map(hop).collect()
+    }
+
+    fn is_unread(&self, variable: &Option<Name>, properties: &Option<Vec<(Name, Expr)>>) -> bool {
+        properties.is_none() && variable.as_ref().is_none_or(|name| !self.read.contains(name))
+    }
+
+    fn collapses(&self, pattern: &Pattern, step: &RelationshipPattern) -> bool {
+        (self.has(Switch::UnreadParallelsCollapse) || self.has(Switch::UnreadNodesCollapse))
+            && pattern.path.is_none()
+            && is_one_hop(step)
+            && self.is_unread(&step.variable, &step.properties)
+    }
+
+    /// Of the matches that differ only in the last node but one, keeps the first, if nothing reads that node
+    /// or the relationships beside it.
+    fn collapse_middle(
+        &self,
+        pattern: &Pattern,
+        (first, middle): &(RelationshipPattern, NodePattern),
+        second: &RelationshipPattern,
+        partials: &mut Vec<Partial>,
+    ) {
+        if self.has(Switch::UnreadNodesCollapse)
+            && [first, second].iter().all(|step| self.collapses(pattern, step))
+            && self.is_unread(&middle.variable, &middle.properties)
+        {
+            let mut seen = BTreeSet::new();
+            partials.retain_mut(|partial| {
+                partial.route.remove(partial.route.len() - 2);
+                seen.insert(partial.route.clone())
+            });
+        }
     }
 
     fn expanded(
@@ -190,16 +235,12 @@ impl Evaluator {
         mut start: Partial,
         pattern: &RelationshipPattern,
         wanted: &Wanted,
-        is_in_path: bool,
+        collapses: bool,
     ) -> Evaluated<Vec<Partial>> {
         if self.has(Switch::RepeatedRelationships) {
             start.used.clear();
         }
-        let is_read = is_in_path
-            || pattern.properties.is_some()
-            || pattern.variable.as_ref().is_some_and(|name| self.read.contains(name));
-        let collapses = self.has(Switch::UnreadParallelsCollapse) && !is_read && pattern.length.is_none();
-        let Length { least, most } = pattern.length.unwrap_or(Length { least: 1, most: Some(1) });
+        let Length { least, most } = pattern.length.unwrap_or(ONE_HOP);
         let before = start.path.relationships.len();
         let (mut frontier, mut found, mut length) = (vec![start], Vec::new(), 0);
         while !frontier.is_empty() {
@@ -217,6 +258,9 @@ impl Evaluator {
                     }) {
                         let mut longer = partial.clone();
                         longer.used.push(relationship.id);
+                        if self.has(Switch::UnreadNodesCollapse) && !collapses {
+                            longer.route.push(relationship.id);
+                        }
                         longer.pending.extend(
                             wanted
                                 .later
