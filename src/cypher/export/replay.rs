@@ -25,11 +25,11 @@ fn settings(view: &FindingView<'_, Cypher>) -> Result<String, String> {
         return Err(format!("Use rd2 replay for this case: {why}."));
     }
     let indexes: Vec<_> = case.data.indexes.iter().map(|index| index.definition()).collect();
-    let creation = case.data.creation().map(|creation| creation.replace(",\n       ", ", "));
-    let statements: Vec<_> =
-        creation.into_iter().chain(case.steps.iter().map(|step| format!("{step:#}"))).collect();
+    let creation = case.data.creation().unwrap_or_default().replace(",\n       ", ", ");
+    let node_ids: Vec<_> = (0..case.data.nodes.len()).map(|number| format!("id(n{number})")).collect();
+    let statements: Vec<_> = case.steps.iter().map(|step| format!("{step:#}")).collect();
     // A client reads a line that starts with a colon as a command of its own.
-    if indexes.iter().chain(&statements).any(|text| text.contains(is_unsafe)) {
+    if indexes.iter().chain([&creation]).chain(&statements).any(|text| text.contains(is_unsafe)) {
         return Err("Use rd2 replay for this case: a name in it holds a control character.".into());
     }
     let list =
@@ -37,8 +37,11 @@ fn settings(view: &FindingView<'_, Cypher>) -> Result<String, String> {
     let expected = view.expected.as_ref().map_or("an answer\n".to_owned(), |table| table.text());
     let shows_graph = case.steps.last().is_none_or(|step| step.writes());
     Ok(format!(
-        "# shellcheck disable=SC2016\nindexes=({}\n)\nstatements=({}\n)\nshows_graph={shows_graph}\nexpected={}\n",
+        "# shellcheck disable=SC2016\nindexes=({}\n)\ncreation={}\nnode_ids={}\nstatements=({}\n)\n\
+         shows_graph={shows_graph}\nexpected={}\n",
         list(&indexes),
+        quoted(&creation),
+        quoted(&node_ids.join(", ")),
         list(&statements),
         quoted(&format!("{}:\n{expected}", view.expectation()))
     ))

@@ -14,20 +14,30 @@ refuse() {
 
 bolt() { cypher-shell --address "$url" --format plain --non-interactive; }
 
-drop_indexes() {
-    for number in "${!indexes[@]}"; do printf 'DROP INDEX %s IF EXISTS;\n' "${name}_$number"; done | bolt
+remove_from_bolt() {
+    {
+        printf 'MATCH (n) WHERE id(n) IN %s DETACH DELETE n;\n' "$ids"
+        for number in "${!indexes[@]}"; do printf 'DROP INDEX %s IF EXISTS;\n' "${name}_$number"; done
+    } | bolt
 }
 
-# Only in an empty database, and in a transaction that is rolled back.
+# Only in an empty database. The graph is committed, since an engine reads what is not in another way, and its
+# nodes are deleted afterwards. The query is rolled back.
 on_bolt() {
-    local nodes
+    local nodes made
     nodes=$(echo 'MATCH (n) RETURN count(n) AS nodes;' | bolt | tail -n 1)
     [[ $nodes == 0 ]] || refuse "The database is not empty, so nothing was sent."
-    ((${#indexes[@]} == 0)) || trap drop_indexes EXIT
-    {
+    ids='[]'
+    trap remove_from_bolt EXIT
+    made=$({
         for number in "${!indexes[@]}"; do
             printf 'CREATE INDEX %s %s;\nCALL db.awaitIndexes();\n' "${name}_$number" "${indexes[number]}"
         done
+        printf '%s RETURN [%s] AS ids;\n' "$creation" "$node_ids"
+    } | bolt | tail -n 1)
+    [[ $made =~ ^\[[0-9,\ ]*\]$ ]] || refuse "The server did not say which nodes it made, so they are left in it."
+    ids=$made
+    {
         echo :begin
         printf '%s;\n' "${statements[@]}"
         echo :rollback
@@ -42,7 +52,7 @@ on_falkordb() {
     trap 'redis GRAPH.DELETE "$name" >/dev/null' EXIT
     for index in "${indexes[@]}"; do redis GRAPH.QUERY "$name" "CREATE INDEX $index" >/dev/null; done
     ((${#indexes[@]} == 0)) || sleep 1
-    for statement in "${statements[@]}"; do
+    for statement in ${creation:+"$creation"} "${statements[@]}"; do
         printf '> %s\n' "$statement"
         redis --no-raw GRAPH.QUERY "$name" "$statement" || break
     done
