@@ -1,5 +1,6 @@
 //! Apache AGE over PostgreSQL's protocol, in one graph that rd2 creates. A tested query is rolled back.
 
+use std::error::Error as _;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -9,15 +10,25 @@ use tokio_postgres::{Client, Config, Error, NoTls, SimpleQueryMessage};
 
 use super::agtype::read_agtype;
 use super::connection::{
-    ALL_NODES, ALL_RELATIONSHIPS, Connection, GRACE, HOUSEKEEPING, Options, Stored, graph_of, timed_out,
-    too_large, unavailable, unreadable,
+    ALL_NODES, ALL_RELATIONSHIPS, Connection, GRACE, HOUSEKEEPING, Options, Stored, graph_of, kind_by_phrase,
+    timed_out, too_large, unavailable, unreadable,
 };
 use crate::cypher::judge::{Observed, StoreError, StoreErrorKind as Kind};
 use crate::cypher::referee::Outcome;
-use crate::cypher::syntax::{Answer, Graph, Name, Value, digest};
+use crate::cypher::syntax::{Answer, Clause, Graph, Item, Name, Query, Value, digest};
 use crate::text::one_line;
 
 type Cells = Vec<Vec<Option<String>>>;
+
+/// XX000 is the code of any error that was given none, which AGE also uses for faults of the query.
+const OWN_FAULTS: &[(Kind, &str)] = &[(
+    Kind::Internal,
+    "unexpected|unrecognized|unknown|invalid|failed|could not|corrupt|not found|no relation|stale|missing",
+)];
+
+/// From PostgreSQL's own catalogue, since an ordinary login may not read AGE's.
+const GRAPHS: &str =
+    "FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid WHERE c.relname = '_ag_label_vertex'";
 
 pub struct Age {
     client: Option<Client>,
@@ -36,6 +47,22 @@ pub fn dollar_quoted(text: &str) -> String {
     format!("{tag}${text}{tag}$")
 }
 
+/// With the columns in place of `RETURN *`; `None` if it has none. AGE's columns have no names, and it puts
+/// those of a star in an order of its own.
+pub fn without_star(query: &Query, columns: &[Name]) -> Option<Query> {
+    let mut spelled = query.clone();
+    for clause in spelled.branches.iter_mut().filter_map(|branch| branch.last_mut()) {
+        if let Clause::Return(projection) = clause
+            && std::mem::take(&mut projection.star)
+        {
+            let given = |name: &Name| projection.items.iter().find(|item| item.name == *name).cloned();
+            projection.items =
+                columns.iter().map(|it| given(it).unwrap_or_else(|| Item::variable(it))).collect();
+        }
+    }
+    (spelled != *query).then_some(spelled)
+}
+
 impl Age {
     /// Fails, without any change, if the database lacks the extension or has a schema with the graph's name.
     pub fn connect(options: Options) -> Stored<Age> {
@@ -46,6 +73,9 @@ impl Age {
             .map_err(|error| options.error(Kind::Unavailable, error))?;
         let mut age = Age { client: None, runtime, options, has_graph: false };
         age.version()?;
+        if age.sql("SELECT 1 WHERE has_schema_privilege('ag_catalog', 'USAGE')", HOUSEKEEPING)?.is_empty() {
+            return Err(unavailable("the login needs USAGE on the schema ag_catalog"));
+        }
         let taken = age.sql(&format!("SELECT 1 FROM pg_namespace WHERE nspname = '{name}'"), HOUSEKEEPING)?;
         if taken.is_empty() {
             Ok(age)
@@ -97,13 +127,28 @@ impl Connection for Age {
         self.options.timeout = timeout;
     }
 
+    /// The server goes on after its client has left, if the query does not heed `statement_timeout`.
+    fn is_still_running(&mut self) -> Stored<bool> {
+        let statement = format!(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = '{}' \
+             AND usename = session_user AND state <> 'idle' AND pid <> pg_backend_pid()",
+            self.options.graph
+        );
+        Ok(!self.sql(&statement, HOUSEKEEPING)?.is_empty())
+    }
+
     fn graph_names(&mut self) -> Stored<Vec<String>> {
-        Ok(self.sql("SELECT name FROM ag_graph", HOUSEKEEPING)?.into_iter().flatten().flatten().collect())
+        Ok(self
+            .sql(&format!("SELECT nspname {GRAPHS}"), HOUSEKEEPING)?
+            .into_iter()
+            .flatten()
+            .flatten()
+            .collect())
     }
 
     fn drop_graph(&mut self, name: &str) -> Stored {
         let statement =
-            format!("SELECT drop_graph(name, true) FROM ag_graph WHERE name = {}", dollar_quoted(name));
+            format!("SELECT drop_graph(nspname, true) {GRAPHS} AND nspname = {}", dollar_quoted(name));
         self.sql(&statement, HOUSEKEEPING).map(drop)
     }
 
@@ -123,8 +168,9 @@ impl Connection for Age {
             return Err(StoreError::new(Kind::Unsupported, "a node has several labels"));
         }
         self.clear()?;
-        self.sql(&format!("SELECT create_graph('{}')", self.options.graph), HOUSEKEEPING)?;
+        // Before it is made, since a crash can lose the reply and keep the graph.
         self.has_graph = true;
+        self.sql(&format!("SELECT create_graph('{}')", self.options.graph), HOUSEKEEPING)?;
         graph.creation().map_or(Ok(()), |creation| self.cypher(&creation, &[], HOUSEKEEPING).map(drop))
     }
 
@@ -179,9 +225,16 @@ async fn open(options: &Options) -> Stored<Client> {
     if let Some(password) = &options.password {
         config.password(password);
     }
-    let (client, connection) = config.connect(NoTls).await.map_err(|error| classified(options, error))?;
+    config.application_name(&options.graph);
+    let (client, connection) = config.connect(NoTls).await.map_err(|error| {
+        let is_lost = error.is_closed() || error.source().is_some_and(|it| it.is::<std::io::Error>());
+        match error.as_db_error() {
+            None if !is_lost => options.error(Kind::Unavailable, with_cause(&error)),
+            _ => classified(options, error),
+        }
+    })?;
     tokio::spawn(connection);
-    // Only a superuser may LOAD; for others the server must preload the library, which the first query shows.
+    // Only a superuser may LOAD. For others the server must preload the library, which the first query shows.
     drop(client.batch_execute("LOAD 'age'").await);
     client.batch_execute("SET search_path = ag_catalog").await.map_err(|error| classified(options, error))?;
     Ok(client)
@@ -207,9 +260,15 @@ async fn fetch(client: &Client, statement: &str, options: &Options) -> Stored<Ce
     Ok(rows)
 }
 
+fn with_cause(error: &Error) -> String {
+    error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
+}
+
 /// By SQLSTATE.
 fn classified(options: &Options, error: Error) -> StoreError {
-    let Some(error) = error.as_db_error() else { return options.error(Kind::ConnectionLost, error) };
+    let Some(error) = error.as_db_error() else {
+        return options.error(Kind::ConnectionLost, with_cause(&error));
+    };
     let code = error.code().code();
     let kind = match (code, code.get(..2).unwrap_or_default()) {
         ("57014", _) => Kind::Timeout,
@@ -220,8 +279,10 @@ fn classified(options: &Options, error: Error) -> StoreError {
         ("42804" | "42846", _) => Kind::Type,
         (_, "42") => Kind::Syntax,
         ("22003" | "22012", _) => Kind::Arithmetic,
+        ("XX000", _) => kind_by_phrase(error.message(), OWN_FAULTS).unwrap_or(Kind::Runtime),
         (_, "XX") => Kind::Internal,
         _ => Kind::Runtime,
     };
-    options.error(kind, format!("{code}: {}", error.message()))
+    // A message names its finding, so it must be the same in every run.
+    options.error(kind, format!("{code}: {}", error.message().replace(&options.graph, "GRAPH")))
 }

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::cypher::syntax::{Id, MAX_DEPTH, Name, Node, Path, Properties, Relationship, Value};
+use super::connection::path_of;
+use crate::cypher::syntax::{Id, MAX_DEPTH, Name, Node, Properties, Relationship, Value};
+
+/// AGE keeps nodes without a label under the second name, which shows in paths of variable length.
+const NO_LABEL: [&str; 2] = ["", "_ag_label_vertex"];
 
 /// `None` for malformed text, and for types that Cypher lacks.
 pub fn read_agtype(mut text: &str) -> Option<Value> {
@@ -37,7 +41,7 @@ fn value(text: &mut &str, depth: usize) -> Option<Value> {
         string(text).map(Value::String)
     } else if take(text, "[") {
         let items = until(text, "]", |text| value(text, depth + 1))?;
-        if take(text, "::path") { path(&items) } else { Some(Value::list(items)) }
+        if take(text, "::path") { path_of(&items) } else { Some(Value::list(items)) }
     } else if take(text, "{") {
         let entry =
             |text: &mut &str| Some((string(text).filter(|_| take(text, ":"))?, value(text, depth + 1)?));
@@ -71,20 +75,8 @@ fn entity(map: &Properties) -> Option<Value> {
         }
         None => Value::Node(Arc::new(Node {
             id: id("id")?,
-            labels: [label].into_iter().filter(|label| !label.is_empty()).collect(),
+            labels: [label].into_iter().filter(|label| !NO_LABEL.contains(&&**label)).collect(),
             properties,
         })),
     })
-}
-
-fn path(items: &[Value]) -> Option<Value> {
-    let mut path = Path { nodes: Vec::new(), relationships: Vec::new() };
-    for item in items {
-        match item {
-            Value::Node(node) => path.nodes.push(node.clone()),
-            Value::Relationship(relationship) => path.relationships.push(relationship.clone()),
-            _ => return None,
-        }
-    }
-    Some(Value::Path(Arc::new(path)))
 }

@@ -7,11 +7,11 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::age::Age;
-use super::bolt::Bolt;
 use super::connection::{Connection, Options, Stored};
+use super::database::Database;
 use super::falkordb::FalkorDb;
 use crate::language::StoreUse;
-use crate::server::{ConfigError, Entry, Launch, Secrets, StoreInfo, login, secret};
+use crate::server::{ConfigError, Entry, Launch, Secrets, StoreInfo, authorities, login, secret};
 
 type Connect = Arc<dyn Fn(Options) -> Stored<Box<dyn Connection>> + Send + Sync>;
 
@@ -40,6 +40,7 @@ pub struct StoreConfig {
     pub(super) connect: Connect,
     /// Whether the server has one graph, which all leases share.
     pub(super) has_one_graph: bool,
+    pub(super) has_nameless_columns: bool,
     pub(super) launch: Option<Launch>,
     pub(super) secrets: Secrets,
     /// For a lost server that rd2 cannot start.
@@ -72,7 +73,7 @@ impl Protocol {
     fn connect(self) -> Connect {
         Arc::new(move |options| -> Stored<Box<dyn Connection>> {
             Ok(match self {
-                Protocol::Bolt => Box::new(Bolt::connect(options)?),
+                Protocol::Bolt => Box::new(Database::connect(options)?),
                 Protocol::Resp => Box::new(FalkorDb::connect(options)?),
                 Protocol::Postgres => Box::new(Age::connect(options)?),
             })
@@ -98,7 +99,7 @@ impl StoreConfig {
             .ok_or_else(|| entry.error("kind", "it needs a `kind`: neo4j, bolt, falkordb or age"))?;
         entry.only_keys(&format!("a store of kind {kind}"), |key| match key {
             "planner" | "runtime" => kind == "neo4j",
-            "database" => protocol == Protocol::Bolt,
+            "database" | "ca_file" => protocol == Protocol::Bolt,
             _ => KEYS.split(' ').any(|own| own == key),
         })?;
         if protocol == Protocol::Bolt && entry.flag("scratch")? != Some(true) {
@@ -106,7 +107,7 @@ impl StoreConfig {
                 endpoints.toml. Even then a database that holds anything is refused";
             return Err(entry.error("scratch", problem));
         }
-        let mut options = options(entry, protocol)?;
+        let mut options = options(entry, kind, protocol)?;
         if let StoreUse::Comparison { is_loaded, timeout } = wanted_for {
             if !is_loaded {
                 return Err(
@@ -133,6 +134,7 @@ impl StoreConfig {
         };
         Ok(StoreConfig {
             has_one_graph: protocol == Protocol::Bolt,
+            has_nameless_columns: protocol == Protocol::Postgres,
             launch,
             secrets,
             wait: entry.duration("wait")?.unwrap_or(Duration::from_secs(60)),
@@ -151,6 +153,7 @@ impl StoreConfig {
             options,
             connect,
             has_one_graph: false,
+            has_nameless_columns: false,
             launch: None,
             secrets: Secrets::default(),
             wait: Duration::ZERO,
@@ -163,19 +166,22 @@ impl StoreConfig {
 }
 
 /// The URL that it gives has no login, so it may be shown.
-fn options(entry: &Entry, protocol: Protocol) -> Result<Options, ConfigError> {
+fn options(entry: &Entry, kind: &str, protocol: Protocol) -> Result<Options, ConfigError> {
     let (example, port) = protocol.example();
-    let invalid = || entry.error("url", format!("`url` must be like {example}, without parameters"));
+    let has_query_api = kind == "neo4j";
+    let other = if has_query_api { " or http://localhost:7474" } else { "" };
+    let invalid = || entry.error("url", format!("`url` must be like {example}{other}, without parameters"));
     let url = entry.text("url")?.and_then(|text| Url::parse(text.trim()).ok());
     let is_fit = |url: &Url| {
         let has_path = !url.path().trim_matches('/').is_empty();
-        Protocol::of(url) == Some(protocol)
+        (Protocol::of(url) == Some(protocol) || has_query_api && matches!(url.scheme(), "http" | "https"))
             && (url.query(), url.fragment()) == (None, None)
             && (protocol == Protocol::Postgres || !has_path)
     };
     let given = url.filter(is_fit).ok_or_else(invalid)?;
     // `neo4j://` would follow the server's routing table to other hosts.
-    let (scheme, port) = (given.scheme().replace("neo4j", "bolt"), given.port().unwrap_or(port));
+    let (scheme, port) =
+        (given.scheme().replace("neo4j", "bolt"), given.port_or_known_default().unwrap_or(port));
     let host = given.host_str().ok_or_else(invalid)?;
     let url = Url::parse(&format!("{scheme}://{host}:{port}{}", given.path())).map_err(|_| invalid())?;
     let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
@@ -187,11 +193,16 @@ fn options(entry: &Entry, protocol: Protocol) -> Result<Options, ConfigError> {
         login => login?
             .unwrap_or_else(|| (decoded(given.username()), decoded(given.password().unwrap_or_default()))),
     };
+    let ca_file = entry.text("ca_file")?.map(|file| entry.folder.join(file));
+    if ca_file.is_some() && !matches!(url.scheme(), "bolt+s" | "https") {
+        return Err(entry.error("ca_file", "`ca_file` needs a `url` with TLS, as bolt+s:// is"));
+    }
     let usual = Options::new(url, String::new());
     Ok(Options {
         username: Some(username).filter(|it| !it.is_empty()),
         password: Some(password).filter(|it| !it.is_empty()),
         database: entry.text("database")?,
+        authorities: ca_file.zip(Some(authorities(entry)?)),
         timeout: entry.duration("timeout")?.unwrap_or(usual.timeout),
         max_bytes: entry.size("max_answer")?.map_or(usual.max_bytes, |bytes| bytes as u64),
         ..usual

@@ -1,9 +1,13 @@
 //! What every kind of store can do.
 
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
+use reqwest::Certificate;
+
 use crate::cypher::judge::{Observed, Quirks, StoreError, StoreErrorKind};
-use crate::cypher::syntax::{Answer, Graph, Name};
+use crate::cypher::syntax::{Answer, Graph, Name, Path, Value};
 
 pub type Stored<T = ()> = Result<T, StoreError>;
 
@@ -12,8 +16,10 @@ pub struct Options {
     pub url: url::Url,
     pub username: Option<String>,
     pub password: Option<String>,
-    /// For Bolt, the database if not the default one.
+    /// For a server of databases, which one if not the default.
     pub database: Option<String>,
+    /// The file of the authorities to trust in place of the system's, and what it holds.
+    pub authorities: Option<(PathBuf, Vec<Certificate>)>,
     /// For stores with many graphs, the one to create: `rd2_` and letters, digits or `_`, unique to this connection.
     pub graph: String,
     pub timeout: Duration,
@@ -44,6 +50,11 @@ pub trait Connection: Send {
     /// For the tested queries from now on.
     fn set_timeout(&mut self, _timeout: Duration) {}
 
+    /// Whether the server still runs a query that this connection gave up on. If it can, it asks it to stop.
+    fn is_still_running(&mut self) -> Stored<bool> {
+        Ok(false)
+    }
+
     /// Of all graphs in a server that has many.
     fn graph_names(&mut self) -> Stored<Vec<String>> {
         Ok(Vec::new())
@@ -69,6 +80,7 @@ impl Options {
             username: None,
             password: None,
             database: None,
+            authorities: None,
             graph,
             timeout: Duration::from_secs(10),
             max_rows: 100_000,
@@ -127,6 +139,19 @@ pub(super) fn unreadable() -> StoreError {
 /// The graph of the entities in these answers.
 pub(super) fn graph_of(answers: [Answer; 2]) -> Graph {
     Graph::of_elements(answers.into_iter().flat_map(|answer| answer.rows).flatten())
+}
+
+/// `None` unless nodes and relationships alternate, from a node to a node.
+pub(super) fn path_of(elements: &[Value]) -> Option<Value> {
+    let mut path = Path { nodes: Vec::new(), relationships: Vec::new() };
+    for (place, element) in elements.iter().enumerate() {
+        match (place % 2, element) {
+            (0, Value::Node(node)) => path.nodes.push(node.clone()),
+            (1, Value::Relationship(relationship)) => path.relationships.push(relationship.clone()),
+            _ => return None,
+        }
+    }
+    (elements.len() % 2 == 1).then(|| Value::Path(Arc::new(path)))
 }
 
 /// The kind of the first entry that has one of its phrases, separated by `|`, in the message.

@@ -183,6 +183,21 @@ impl Connection for FalkorDb {
         self.options.timeout = timeout;
     }
 
+    /// It heeds a timeout only between rows, and has no command that stops a query.
+    fn is_still_running(&mut self) -> Stored<bool> {
+        let info = match self.send(cmd("GRAPH.INFO").arg("RunningQueries"), HOUSEKEEPING) {
+            // An old release, or a login without the right, cannot tell.
+            Err(error) if !matches!(error.kind, Kind::ConnectionLost | Kind::Timeout) => return Ok(false),
+            info => info?,
+        };
+        let is_own = |pair: &[Reply]| {
+            text(&pair[0]).as_deref() == Some("Graph name")
+                && text(&pair[1]).as_deref() == Some(&self.options.graph)
+        };
+        let queries = items(&info).unwrap_or_default().iter().filter_map(items).flatten();
+        Ok(queries.filter_map(items).any(|fields| fields.chunks_exact(2).any(is_own)))
+    }
+
     fn graph_names(&mut self) -> Stored<Vec<String>> {
         let names = self.send(&cmd("GRAPH.LIST"), HOUSEKEEPING)?;
         Ok(items(&names)

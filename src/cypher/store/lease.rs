@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::age::without_star;
 use super::connection::{Connection, Stored};
 use super::server::{Loaded, Recovery, Server, Session};
 use super::target::Target;
@@ -42,8 +43,11 @@ impl Lease {
 
     /// `text` is the query's. A write is undone.
     pub fn run(&mut self, graph: &Graph, query: &Query, text: &str) -> Reply {
-        let (text, columns) =
-            (format!("{}{text}", self.target.config.prefix), check(query).unwrap_or_default());
+        let (config, columns) = (&self.target.config, check(query).unwrap_or_default());
+        let text = match config.has_nameless_columns.then(|| without_star(query, &columns)).flatten() {
+            Some(spelled) => spelled.to_string(),
+            None => format!("{}{text}", config.prefix),
+        };
         let mut is_loaded = false;
         let observed = self.try_twice(graph, |connection, loaded| {
             is_loaded = loaded.damage.is_none();

@@ -5,12 +5,16 @@ mod agtype;
 mod bolt;
 mod config;
 mod connection;
+mod database;
 mod falkordb;
 mod falkordb_reply;
 mod lease;
 mod open;
+mod query_api;
 mod server;
 mod target;
+mod transport;
+mod typed_json;
 
 pub use config::{StoreConfig, is_cypher_store};
 pub use lease::{Lease, Reply};
@@ -18,9 +22,10 @@ pub use open::{leftovers, open, remove_leftovers};
 pub use target::Target;
 #[cfg(feature = "internals")]
 pub use {
-    age::{Age, dollar_quoted},
+    age::{Age, dollar_quoted, without_star},
     agtype::read_agtype,
-    bolt::Bolt,
     connection::{Connection, Options},
+    database::Database,
     falkordb::FalkorDb,
+    typed_json::read_answer,
 };

@@ -34,7 +34,14 @@ pub fn open(
     diagnostics.good("reach", format!("{}, release {version}", config.options.url));
     let mut lease = Lease::new(&target);
     try_loading(&mut lease).map_err(|why| {
-        diagnostics.problem("loading", why, "Give a login that may write, and check `planner` and `runtime`")
+        let cure = match &*config.info.kind {
+            "age" => {
+                "Give a login that may CREATE in the database, and put age in `shared_preload_libraries`"
+            }
+            "neo4j" => "Give a login that may write, and check `planner` and `runtime`",
+            _ => "Give a login that may write",
+        };
+        diagnostics.problem("loading", why, cure)
     })?;
     diagnostics.good(
         "loading",
@@ -77,7 +84,7 @@ fn try_loading(lease: &mut Lease) -> Result<(), String> {
     Ok(())
 }
 
-/// `None` for a server that rd2 starts and that is not running. A Bolt server is reached only if it is empty.
+/// `None` for a server that rd2 starts and that is not running. A server with one graph is reached only if it is empty.
 fn connect_for_cleaning(config: &StoreConfig) -> Result<Option<Box<dyn Connection>>, Untestable> {
     if config.launch.as_ref().is_some_and(|launch| launch.is_recipe) {
         return Ok(None);

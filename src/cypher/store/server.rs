@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, RwLock, Weak};
 use std::time::{Duration, Instant};
 
 use super::config::StoreConfig;
-use super::connection::{Connection, Options, Stored};
+use super::connection::{Connection, GRACE, Options, Stored};
 use crate::cypher::judge::{Difference, StoreError, StoreErrorKind};
 use crate::cypher::syntax::Graph;
 use crate::runtime::lock;
@@ -17,6 +17,8 @@ use crate::server::{Halt, Launcher, RunId, Untestable, is_loopback, prepare_reci
 pub(super) struct Session {
     options: Options,
     connection: Option<Box<dyn Connection>>,
+    /// How often the server had been lost when the connection was last used.
+    epoch: u64,
     pub loaded: Option<Loaded>,
 }
 
@@ -71,7 +73,12 @@ impl Server {
         // Only under a scheme that it knows does `Url` read a host as an address.
         let is_local = url::Url::parse(&format!("http://{host}")).is_ok_and(|url| is_loopback(&url));
         let host = if is_local { "localhost" } else { host };
-        let key = format!("{} {host} {:?} {} {database:?} {username:?}", run.0, url.port(), url.path());
+        let key = format!(
+            "{} {host} {:?} {} {database:?} {username:?}",
+            run.0,
+            url.port_or_known_default(),
+            url.path()
+        );
         let place = lock(&OPEN).entry(key).or_default().clone();
         let mut place = lock(&place);
         if let Some(open) = place.upgrade().filter(|open| !open.is_closed.load(Ordering::SeqCst)) {
@@ -88,7 +95,8 @@ impl Server {
         logs: Option<&Path>,
         halt: &Halt,
     ) -> Result<Server, Untestable> {
-        let (name, port) = (&config.info.name, config.options.url.port().unwrap_or_default());
+        let (name, port) =
+            (&config.info.name, config.options.url.port_or_known_default().unwrap_or_default());
         let launcher = |launch| Mutex::new(Launcher::new(launch, port, config.secrets.clone(), name, logs));
         let server = Server {
             config: config.clone(),
@@ -124,13 +132,20 @@ impl Server {
             return free.clone();
         }
         let options = Options { graph: graph_name(&self.run, sessions.len()), ..self.config.options.clone() };
-        let session = Arc::new(Mutex::new(Session { options, connection: None, loaded: None }));
+        let session =
+            Arc::new(Mutex::new(Session { options, connection: None, epoch: self.epoch(), loaded: None }));
         sessions.push(session.clone());
         session
     }
 
     pub fn connection<'s>(&self, session: &'s mut Session) -> Stored<&'s mut dyn Connection> {
+        let is_broken = std::mem::replace(&mut session.epoch, self.epoch()) != self.epoch();
         let connection = match session.connection.take() {
+            // It finds that out on a request that is no test, and then connects again.
+            Some(mut connection) if is_broken => {
+                drop(connection.version());
+                connection
+            }
             Some(connection) => connection,
             None => (self.config.connect)(session.options.clone())?,
         };
@@ -148,7 +163,7 @@ impl Server {
     /// The caller holds the whole gate.
     pub fn recover(&self, session: &mut Session, halt: &Halt) -> Result<Recovery, Untestable> {
         session.loaded = None;
-        if self.version(session).is_ok() {
+        if self.version(session).is_ok() && self.await_rest(session, halt)? {
             return Ok(Recovery::StayedUp);
         }
         halt.check()?;
@@ -157,6 +172,27 @@ impl Server {
         self.restart()?;
         self.await_answer(session, self.config.wait, halt)?;
         Ok(Recovery::CameBack(output))
+    }
+
+    /// A query that goes on after its timeout holds threads and locks, and would make others seem to hang.
+    /// False if the server is lost meanwhile, or must be restarted to end it.
+    fn await_rest(&self, session: &mut Session, halt: &Halt) -> Result<bool, Untestable> {
+        let is_own = self.launcher.as_ref().is_some_and(|launcher| lock(launcher).was_started());
+        let since = Instant::now();
+        loop {
+            match self.connection(session).and_then(|connection| connection.is_still_running()) {
+                Ok(false) => return Ok(true),
+                Err(error) if is_absence(&error) => return Ok(false),
+                Err(error) => return Err(Untestable(error.message)),
+                Ok(true) if is_own && since.elapsed() >= GRACE => return Ok(false),
+                Ok(true) if !is_own && since.elapsed() >= self.config.wait => {
+                    let why = "it goes on with a query that has timed out. Restart it, and raise `wait` or \
+                        let rd2 `start` it";
+                    return Err(Untestable(why.into()));
+                }
+                Ok(true) => halt.sleep(Halt::TICK)?,
+            }
+        }
     }
 
     fn restart(&self) -> Result<(), Untestable> {
@@ -189,9 +225,15 @@ impl Server {
         }
         // A recipe's data ends with its server.
         if !self.config.launch.as_ref().is_some_and(|launch| launch.is_recipe) {
+            // A crash may have broken the connection, or be just over. What stays is left to `rd2 clean`.
+            let deadline = Instant::now() + GRACE;
             for session in lock(&self.sessions).iter() {
-                // What cannot be removed now is left to `rd2 clean`.
-                let _ = lock(session).connection.as_mut().map(|connection| connection.clear());
+                while let Some(Err(error)) = lock(session).connection.as_mut().map(|it| it.clear())
+                    && error.kind == StoreErrorKind::ConnectionLost
+                    && Instant::now() < deadline
+                {
+                    std::thread::sleep(Halt::TICK);
+                }
             }
         }
         self.launcher.iter().for_each(|launcher| lock(launcher).stop());

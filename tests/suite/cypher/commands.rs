@@ -33,7 +33,10 @@ fn mistaken_settings_are_refused_before_anything_is_sent() {
     here.run("--store oxigraph,falkordb").exits(2).says("different query languages");
     for (entry, words) in [
         ("kind = 'neo4j'\nurl = 'bolt://127.0.0.1:1'", "scratch = true"),
-        ("kind = 'neo4j'\nurl = 'http://127.0.0.1:1'\nscratch = true", "bolt://localhost:7687"),
+        ("kind = 'neo4j'\nurl = 'http://127.0.0.1:1'", "scratch = true"),
+        ("kind = 'neo4j'\nurl = 'http://127.0.0.1:1/browser/'\nscratch = true", "http://localhost:7474"),
+        ("kind = 'bolt'\nurl = 'http://127.0.0.1:1'\nscratch = true", "bolt://localhost:7687"),
+        ("url = 'bolt://127.0.0.1:1'\nscratch = true\nca_file = 'ca.pem'", "needs a `url` with TLS"),
         ("kind = 'neo4j'\nurl = 'bolt://127.0.0.1:1'\nscratch = true\nplanner = 'dp MATCH'", "one word"),
         ("url = 'redis://127.0.0.1:1'\nplanner = 'dp'", "kind falkordb has no `planner`"),
         ("kind = 'embedded'\nindexes = false", "has no `indexes`"),

@@ -1,19 +1,20 @@
 //! The program against the real engines of `fixtures/stores`. Each is started once.
 
+use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use rd2::internals::cypher::judge::{Cypher, isomorphic};
+use rd2::internals::cypher::judge::{Cypher, StoreErrorKind, isomorphic};
 use rd2::internals::cypher::referee::read_graph;
-use rd2::internals::cypher::store::{Bolt, Connection, FalkorDb, Lease, Options};
+use rd2::internals::cypher::store::{Connection, Database, FalkorDb, Lease, Options};
 use rd2::internals::cypher::syntax::parse_query;
 use rd2::internals::language::{StoreKinds, StoreUse};
-use rd2::internals::server::{EndpointsFile, RunId, Selection, select};
+use rd2::internals::server::{EndpointsFile, FailureKind, RunId, Selection, select};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use super::store::exercise;
-use crate::support::program::Workspace;
+use crate::support::program::{Workspace, wait_until};
 
 const RECIPES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/stores");
 const OTHERS: &str = "CREATE (:Customer {name: 'Ada'})";
@@ -30,8 +31,9 @@ fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
-fn start(recipe: &str, scheme: &str) -> (Started, String) {
+fn start(recipe: &str, scheme: &str, variables: &[(&str, String)]) -> (Started, String) {
     let (port, mut command) = (free_port(), Command::new(format!("{RECIPES}/{recipe}")));
+    command.envs(variables.iter().cloned());
     let mut server =
         Started(command.args(["--port", &port.to_string()]).stdout(Stdio::null()).spawn().unwrap());
     for _ in 0..6000 {
@@ -46,8 +48,21 @@ fn start(recipe: &str, scheme: &str) -> (Started, String) {
 #[test]
 #[ignore = "needs real servers"]
 fn real_neo4j_is_tested_under_two_planners_and_only_while_it_is_empty() {
-    let (_server, url) = start("neo4j", "bolt");
-    exercise(&url, Bolt::connect);
+    let port = free_port();
+    let (_server, url) = start("neo4j", "bolt", &[("RD2_HTTP_PORT", port.to_string())]);
+    exercise(&url, Database::connect);
+    let http = format!("http://127.0.0.1:{port}");
+    let connect = || Database::connect(Options::new(http.parse().unwrap(), "rd2_test".into()));
+    wait_until(|| connect().is_ok());
+    exercise(&http, Database::connect);
+    let mut impatient = connect().unwrap();
+    impatient.set_timeout(Duration::from_millis(500));
+    let endless =
+        "UNWIND range(1, 999999) AS x UNWIND range(1, 999999) AS y WITH count(x + y) AS k CREATE ({k: k})";
+    assert_eq!(impatient.run(endless, &[], true).unwrap_err().kind, StoreErrorKind::Timeout);
+    assert_eq!(impatient.is_still_running(), Ok(true));
+    wait_until(|| impatient.is_still_running() == Ok(false));
+
     let entry = |name, more| {
         format!("[stores.{name}]\nkind = 'neo4j'\nurl = '{url}'\nscratch = true\ntimeout = 30\n{more}\n")
     };
@@ -65,18 +80,20 @@ fn real_neo4j_is_tested_under_two_planners_and_only_while_it_is_empty() {
         .says("usual: ok");
 
     let (mut owner, others) = (
-        Bolt::connect(Options::new(url.parse().unwrap(), String::new())).unwrap(),
+        Database::connect(Options::new(url.parse().unwrap(), String::new())).unwrap(),
         read_graph(OTHERS).unwrap(),
     );
     owner.load(&others).unwrap();
     here.run("--store usual --out refused").exits(3).says("holds data");
+    here.write("endpoints.toml", &entry("usual", "").replace(&url, &http));
+    here.run("--out refused-again").exits(3).says("holds data");
     assert_eq!(isomorphic(&owner.graph().unwrap(), &others), Some(true));
 }
 
 #[test]
 #[ignore = "needs real servers"]
 fn real_falkordb_gives_findings_that_replay_and_keeps_other_graphs() {
-    let (_server, url) = start("falkordb", "redis");
+    let (_server, url) = start("falkordb", "redis", &[]);
     exercise(&url, FalkorDb::connect);
     let left = "rd2_0123456789ab_0";
     let mut owner = FalkorDb::connect(Options::new(url.parse().unwrap(), left.into())).unwrap();
@@ -94,15 +111,24 @@ fn real_falkordb_gives_findings_that_replay_and_keeps_other_graphs() {
     assert_eq!(owner.graph_names().unwrap(), [left]);
     here.run("clean").exits(0).says(left);
     here.run("clean --run 0123456789ab").exits(0).says("removed 1");
+
+    let mut admin = TcpStream::connect(url.trim_start_matches("redis://")).unwrap();
+    admin.write_all(b"CONFIG SET requirepass hunter22\r\n").unwrap();
+    admin.read_exact(&mut [0; 5]).unwrap();
+    here.run("replay first/findings/float-sum").exits(3).says("NOAUTH");
+    here.write("endpoints.toml", &format!("[stores.graph]\nurl = '{url}'\npassword = 'hunter22'\n"));
+    here.run("--data graph.cypher --queries sum.cypher --check --out third").exits(1);
+    assert_eq!(here.files_with("third", "hunter22"), [""; 0]);
 }
 
 #[test]
 #[ignore = "needs real servers"]
-fn real_falkordb_is_restarted_and_loaded_again_after_it_is_killed() {
+fn real_falkordb_is_restarted_and_loaded_again_after_it_is_killed_or_ignores_a_timeout() {
     let here = Workspace::default();
     let script = format!("echo $$ > pid; TMPDIR=$PWD exec {RECIPES}/falkordb");
     let url = format!("redis://127.0.0.1:{}", free_port());
-    here.write("endpoints.toml", &format!("[stores.graph]\nurl = '{url}'\nstart = ['sh', '-c', '{script}']"));
+    let entry = format!("[stores.graph]\nurl = '{url}'\ntimeout = 2\nstart = ['sh', '-c', '{script}']");
+    here.write("endpoints.toml", &entry);
     let endpoints_file = EndpointsFile::Named(here.path("endpoints.toml"));
     let entries = select(&Selection { endpoints_file, ..Selection::default() }, &[]).unwrap();
     let config = Cypher::configure(&entries[0], StoreUse::Cases).unwrap();
@@ -112,6 +138,17 @@ fn real_falkordb_is_restarted_and_loaded_again_after_it_is_killed() {
     let before = lease.run(&graph, &query, &query.to_string()).unwrap().unwrap();
     kill_process_group(Pid::from_raw(here.read("pid").trim().parse().unwrap()).unwrap(), Signal::KILL)
         .unwrap();
-    assert_eq!(lease.run(&graph, &query, &query.to_string()), Ok(Ok(before)));
+    assert_eq!(lease.run(&graph, &query, &query.to_string()), Ok(Ok(before.clone())));
     assert_eq!(lease.retried, 1);
+
+    let inner = "reduce(t = 0, y IN range(1, 99999) | t + y % 2)";
+    let endless = format!("CREATE ({{k: reduce(s = 0, x IN range(1, 99999) | s + x + {inner})}})");
+    let server = here.read("pid");
+    lease.is_hasty = true;
+    assert_eq!(
+        lease.run(&graph, &parse_query(&endless).unwrap(), &endless).unwrap_err().kind,
+        FailureKind::Hang
+    );
+    assert_ne!(here.read("pid"), server);
+    assert_eq!(lease.run(&graph, &query, &query.to_string()), Ok(Ok(before)));
 }
