@@ -42,10 +42,10 @@ fn holds(now: &Value, then: &Value) -> bool {
     }
 }
 
-#[test]
-fn a_folder_and_a_baseline_of_format_1_open_whole() {
+/// A copy of the fixture, whose findings have been read and written again with nothing lost from these files.
+fn opened_whole(name: &str, files: &[&str]) -> Workspace {
     let here = Workspace::default();
-    copy(&fixture("format-1"), &here.path(""));
+    copy(&fixture(name), &here.path(""));
     let (stored, findings) = (here.results("run"), here.list("run/findings"));
     here.run("merge run --out merged").exits(0);
     assert!(holds(&here.results("merged").to_vec().into(), &stored.to_vec().into()));
@@ -54,13 +54,30 @@ fn a_folder_and_a_baseline_of_format_1_open_whole() {
             |file: &str| ["merged", "run"].map(|run| here.read(&format!("{run}/findings/{id}/{file}")));
         let [now, then] = read("finding.json").map(|text| serde_json::from_str(&text).unwrap());
         assert!(holds(&now, &then), "{now}\n{then}");
-        let [now, then] = read("data.trig");
-        assert_eq!(now, then, "{id}");
+        for [now, then] in files.iter().map(|file| read(file)) {
+            assert_eq!(now, then, "{id}");
+        }
         assert!(here.read("merged/report.html").contains(id));
     }
-    here.run("replay run --store oxigraph").exits(1).says(&format!("{0} of {0} ", findings.len()));
     here.run("report run --check").exits(1);
     here.run("report run --check --baseline known.toml").exits(0);
+    here
+}
+
+#[test]
+fn a_folder_and_a_baseline_of_format_1_open_whole() {
+    let here = opened_whole("format-1", &["data.trig"]);
+    let all = format!("{0} of {0} ", here.list("run/findings").len());
+    here.run("replay run --store oxigraph").exits(1).says(&all);
+}
+
+#[test]
+fn a_cypher_folder_and_baseline_of_format_1_open_whole() {
+    let files = ["data.cypher", "query.cypher", "original/data.cypher", "original/query.cypher"];
+    let here = opened_whole("format-1/cypher", &files);
+    assert_eq!(here.list("merged/findings").len(), 4);
+    let answer = here.read("merged/findings/float-sum/answers/falkordb.json");
+    assert_eq!(serde_json::from_str::<Value>(&answer).unwrap()["rows"][0][0].to_string(), "3.0");
 }
 
 #[test]

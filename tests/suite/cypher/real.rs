@@ -17,6 +17,7 @@ use super::store::exercise;
 use crate::support::program::{Workspace, wait_until};
 
 const RECIPES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/stores");
+const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1/cypher/run");
 const OTHERS: &str = "CREATE (:Customer {name: 'Ada'})";
 
 struct Started(Child);
@@ -107,6 +108,7 @@ fn real_falkordb_gives_findings_that_replay_and_keeps_other_graphs() {
     assert_eq!(here.bugs("first")[0]["cause"], "float-sum");
     here.run(&format!("{known} --check --out second")).exits(0);
     here.run("replay first/findings/float-sum").exits(1);
+    here.run(&format!("replay {STORED}")).exits(1).says("4 of 4 ");
     assert_eq!(isomorphic(&owner.graph().unwrap(), &others), Some(true));
     assert_eq!(owner.graph_names().unwrap(), [left]);
     here.run("clean").exits(0).says(left);
