@@ -92,5 +92,11 @@ impl Display for Sign<'_> {
 /// The entries of the stores that the user asks for, whatever their language.
 pub fn select_stores(selection: &Selection) -> Result<Vec<Entry>, ConfigError> {
     let endings = Choice::ALL.map(|choice| in_language!(choice, L => L::url_endings()));
-    select(selection, &endings.concat())
+    let mut entries = select(selection, &endings.concat())?;
+    // The default stores have nothing to add to a store of another language.
+    let is_other = |entry: &Entry| Choice::of(&[Sign::Store(entry)]).is_ok_and(|it| it != Choice::ALL[0]);
+    if entries.iter().any(is_other) {
+        entries.retain(|entry| !entry.is_default);
+    }
+    Ok(entries)
 }

@@ -55,8 +55,8 @@ pub struct StoreConfig {
 impl Protocol {
     fn of(url: &Url) -> Option<Protocol> {
         match url.scheme() {
-            "bolt" | "bolt+s" | "neo4j" | "neo4j+s" => Some(Protocol::Bolt),
-            "redis" => Some(Protocol::Resp),
+            "bolt" | "bolt+s" | "bolt+ssc" | "neo4j" | "neo4j+s" | "neo4j+ssc" => Some(Protocol::Bolt),
+            "redis" | "rediss" => Some(Protocol::Resp),
             "postgres" | "postgresql" => Some(Protocol::Postgres),
             _ => None,
         }
@@ -179,6 +179,14 @@ fn options(entry: &Entry, kind: &str, protocol: Protocol) -> Result<Options, Con
             && (protocol == Protocol::Postgres || !has_path)
     };
     let given = url.filter(is_fit).ok_or_else(invalid)?;
+    let refusal = match given.scheme() {
+        "rediss" => Some("rd2 reaches FalkorDB without TLS. Give a redis:// URL, such as that of a tunnel"),
+        scheme if scheme.ends_with("+ssc") => Some("rd2 checks certificates. Use bolt+s:// and a `ca_file`"),
+        _ => None,
+    };
+    if let Some(why) = refusal {
+        return Err(entry.error("url", why));
+    }
     // `neo4j://` would follow the server's routing table to other hosts.
     let (scheme, port) =
         (given.scheme().replace("neo4j", "bolt"), given.port_or_known_default().unwrap_or(port));

@@ -77,6 +77,8 @@ pub struct Entry {
     pub unnamed_file: Option<PathBuf>,
     /// Whether it is built in, so that its server is rd2's to start.
     pub is_recipe: bool,
+    /// Whether it takes part only because no file and no `--store` names others.
+    pub is_default: bool,
     settings: BTreeMap<&'static str, (Value, String)>,
 }
 
@@ -96,6 +98,7 @@ impl Entry {
             folder,
             unnamed_file: None,
             is_recipe: false,
+            is_default: false,
             settings: BTreeMap::new(),
         })
     }

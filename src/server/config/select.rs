@@ -32,6 +32,7 @@ pub fn select(selection: &Selection, url_endings: &[String]) -> Result<Vec<Entry
     let mut entries = path.map_or_else(built_in, file::read)?;
     for entry in &mut entries {
         entry.unnamed_file = found.map(|file| entry.folder.join(file));
+        entry.is_default = path.is_none() && selection.only.is_empty();
     }
     let of_file = entries.clone();
     for mut flag in flags::entries(selection)? {

@@ -31,7 +31,12 @@ fn eval_prints_rows_a_graph_or_the_error() {
 fn mistaken_settings_are_refused_before_anything_is_sent() {
     let here = Workspace::default();
     here.run("--store oxigraph,falkordb").exits(2).says("different query languages");
+    here.run("--endpoint mine=rediss://127.0.0.1:1").exits(2).says("without TLS");
+    here.run("--endpoint mine=redis://127.0.0.1:1 --store mine,oxigraph")
+        .exits(2)
+        .says("different query languages");
     for (entry, words) in [
+        ("url = 'neo4j+ssc://127.0.0.1:1'\nscratch = true", "checks certificates"),
         ("kind = 'neo4j'\nurl = 'bolt://127.0.0.1:1'", "scratch = true"),
         ("kind = 'neo4j'\nurl = 'http://127.0.0.1:1'", "scratch = true"),
         ("kind = 'neo4j'\nurl = 'http://127.0.0.1:1/browser/'\nscratch = true", "http://localhost:7474"),
