@@ -234,8 +234,8 @@ async fn open(options: &Options) -> Stored<Client> {
         }
     })?;
     tokio::spawn(connection);
-    // Only a superuser may LOAD. For others the server must preload the library, which the first query shows.
-    drop(client.batch_execute("LOAD 'age'").await);
+    // This loads the library for any login, which LOAD does only for a superuser. `connect` says why it fails.
+    drop(client.batch_execute("SELECT 'null'::ag_catalog.agtype").await);
     client.batch_execute("SET search_path = ag_catalog").await.map_err(|error| classified(options, error))?;
     Ok(client)
 }

@@ -35,9 +35,7 @@ pub fn open(
     let mut lease = Lease::new(&target);
     try_loading(&mut lease).map_err(|why| {
         let cure = match &*config.info.kind {
-            "age" => {
-                "Give a login that may CREATE in the database, and put age in `shared_preload_libraries`"
-            }
+            "age" => "Give a login that may CREATE in the database",
             "neo4j" => "Give a login that may write, and check `planner` and `runtime`",
             _ => "Give a login that may write",
         };

@@ -171,6 +171,7 @@ pub fn exercise<C: Connection>(url: &str, connect: Connect<C>) {
         strict.run("UNWIND range(1, 5000) AS x RETURN x", &["x".into()], false).unwrap_err().kind,
         StoreErrorKind::Limit
     );
+    assert_eq!(strict.run("RETURN 1 AS x", &["x".into()], false).unwrap().answer.rows.len(), 1);
     strict.clear().unwrap();
 }
 
