@@ -15,8 +15,8 @@ use crate::cypher::syntax::{Answer, Graph, Id, Index, Name, Quoted, Value};
 use crate::text::one_line;
 
 /// The names of the columns are in order, as Bolt's driver sorts them.
-const TRANSACTIONS: &str = "SHOW TRANSACTIONS YIELD database, transactionId, currentQuery, metaData \
-    RETURN database, transactionId AS id, metaData.rd2 AS owner, currentQuery AS text";
+const TRANSACTIONS: &str = "SHOW TRANSACTIONS YIELD database, transactionId, currentQuery \
+    RETURN database, transactionId AS id, currentQuery AS text";
 
 pub struct Database {
     transport: Box<dyn Transport>,
@@ -117,11 +117,10 @@ impl Connection for Database {
             Err(error) if matches!(error.kind, Kind::Syntax | Kind::Unsupported) => Vec::new(),
             answer => answer?.rows,
         };
-        let database = rows.iter().find(|row| text_at(row, 3) == TRANSACTIONS).map(|row| text_at(row, 0));
-        // Not every release takes a mark on a transaction, nor does Bolt's driver send one.
-        let is_own = |row: &&Vec<Value>| match text_at(row, 2) {
-            "" => Some(text_at(row, 0)) == database && text_at(row, 3).trim() == abandoned.trim(),
-            owner => owner == self.options.graph,
+        let database = rows.iter().find(|row| text_at(row, 2) == TRANSACTIONS).map(|row| text_at(row, 0));
+        // By its text, since neither Bolt's driver nor the Query API of 5.26 can mark a transaction.
+        let is_own = |row: &&Vec<Value>| {
+            Some(text_at(row, 0)) == database && text_at(row, 2).trim() == abandoned.trim()
         };
         let ids: Vec<_> = rows.iter().filter(is_own).map(|row| Value::string(text_at(row, 1))).collect();
         for id in &ids {

@@ -66,9 +66,10 @@ impl QueryApi {
         let text = |name| body.as_ref().ok()?["errors"][0][name].as_str();
         let failed = |kind, what: &str| Err(self.options.error(kind, format!("HTTP {status}{what}")));
         match (text("code"), status.as_u16()) {
-            // The transaction is gone, as after a restart.
-            (Some("Neo.ClientError.Request.Invalid"), 404) => {
-                failed(Kind::ConnectionLost, &format!(": {}", text("message").unwrap_or_default()))
+            // It is not about the query. With 404 the transaction is gone, as after a restart.
+            (Some("Neo.ClientError.Request.Invalid"), status) => {
+                let kind = if status == 404 { Kind::ConnectionLost } else { Kind::Unavailable };
+                failed(kind, &format!(": {}", text("message").unwrap_or_default()))
             }
             (Some(code), _) => Err(coded_error(&self.options, code, text("message").unwrap_or_default())),
             // Only a rollback ends so.
@@ -105,8 +106,8 @@ impl QueryApi {
 
 impl Transport for QueryApi {
     fn begin(&mut self, deadline: Instant) -> Stored {
-        let (url, marked) = (below(&self.url, &["tx"])?, json!({"txMetadata": {"rd2": self.options.graph}}));
-        let opened = self.send(Method::POST, url.clone(), Some(marked), deadline)?;
+        let url = below(&self.url, &["tx"])?;
+        let opened = self.send(Method::POST, url.clone(), Some(json!({})), deadline)?;
         let id = opened["transaction"]["id"].as_str();
         self.transaction = Some(below(&url, &[id.ok_or_else(|| unavailable("it opened no transaction"))?])?);
         Ok(())

@@ -13,6 +13,9 @@ use crate::cypher::syntax::Graph;
 use crate::runtime::lock;
 use crate::server::{Halt, Launcher, RunId, Untestable, is_loopback, prepare_recipe};
 
+/// For a server that says that it is recovering. PostgreSQL replays every load since its last checkpoint.
+const RECOVERY: Duration = Duration::from_secs(600);
+
 /// A connection with its graph in the server.
 pub(super) struct Session {
     options: Options,
@@ -209,6 +212,7 @@ impl Server {
             match self.launcher.as_ref().map(lock).filter(|launcher| launcher.was_started()) {
                 _ if !is_absence(&error) => return Err(Untestable(error.message)),
                 Some(mut launcher) => launcher.check().map_err(Untestable)?,
+                None if self.epoch() > 0 && is_recovering(&error) && since.elapsed() < RECOVERY => {}
                 None if since.elapsed() >= wait => {
                     let url = &self.config.options.url;
                     return Err(Untestable(format!("{url} does not answer: {error}")));
@@ -250,5 +254,10 @@ impl Drop for Server {
 pub(super) fn is_absence(error: &StoreError) -> bool {
     matches!(error.kind, StoreErrorKind::ConnectionLost | StoreErrorKind::Timeout)
         || error.message.contains("DatabaseUnavailable")
-        || error.message.starts_with("LOADING")
+        || is_recovering(error)
+}
+
+/// As Redis and PostgreSQL say it.
+fn is_recovering(error: &StoreError) -> bool {
+    ["LOADING", "57P03"].iter().any(|code| error.message.starts_with(code))
 }

@@ -4,15 +4,18 @@ use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener};
 use std::time::Duration;
 
-use rd2::internals::cypher::judge::{StoreError, StoreErrorKind, Verdict, isomorphic, judge};
+use rd2::internals::cypher::judge::{Observed, StoreError, StoreErrorKind, Verdict, isomorphic, judge};
 use rd2::internals::cypher::referee::{Referee, read_graph};
 use rd2::internals::cypher::store::{
-    Age, Connection, Database, FalkorDb, Options, dollar_quoted, read_agtype, read_answer, without_star,
+    Age, Connection, Database, FalkorDb, Lease, Options, dollar_quoted, read_agtype, read_answer,
+    without_star,
 };
-use rd2::internals::cypher::syntax::{check, parse_query};
+use rd2::internals::cypher::syntax::{Graph, Name, check, parse_query};
+use rd2::internals::server::FailureKind;
 use serde_json::json;
 
 use super::tck_files::report;
+use crate::support::cypher_faults::{Engine, target};
 use crate::support::program::Workspace;
 
 #[test]
@@ -128,12 +131,52 @@ fn what_is_not_the_query_api_is_not_blamed_on_neo4j() {
             "Unauthorized",
         ),
         (404, r#"{"errors": [{"code": "Neo.ClientError.Request.Invalid"}]}"#, ConnectionLost, "404"),
+        (400, r#"{"errors": [{"code": "Neo.ClientError.Request.Invalid"}]}"#, Unavailable, "400"),
         (202, r#"{"transaction": {"id": ".."}}"#, Unavailable, "no name"),
     ] {
         let reply = format!("HTTP/1.1 {status} X\r\nContent-Length: {}\r\n\r\n{body}", body.len());
         let error = refusal_after("http", Database::connect, reply.into_bytes());
         assert!(error.kind == kind && error.message.contains(words), "{status}: {error:?}");
     }
+}
+
+/// Crashes at one query, and counts down the tries until it can be reached again.
+struct Recovering(u8, Engine);
+
+impl Connection for Recovering {
+    fn version(&mut self) -> Result<String, StoreError> {
+        self.0 = self.0.saturating_sub(1);
+        let refusal = StoreError::new(StoreErrorKind::ConnectionLost, "57P03: in recovery mode");
+        if self.0 > 0 { Err(refusal) } else { Ok(String::new()) }
+    }
+
+    fn load(&mut self, graph: &Graph) -> Result<(), StoreError> {
+        self.1.load(graph)
+    }
+
+    fn graph(&mut self) -> Result<Graph, StoreError> {
+        self.1.graph()
+    }
+
+    fn run(&mut self, text: &str, columns: &[Name], writes: bool) -> Observed {
+        if text != "RETURN 'crash' AS x" {
+            return self.1.run(text, columns, writes);
+        }
+        self.0 = 5;
+        Err(StoreError::new(StoreErrorKind::ConnectionLost, "closed"))
+    }
+
+    fn clear(&mut self) -> Result<(), StoreError> {
+        self.1.clear()
+    }
+}
+
+#[test]
+fn a_server_that_says_that_it_recovers_is_awaited_beyond_its_wait() {
+    let mut lease = Lease::new(&target("recovering", || Recovering(0, Engine::new(&[]))));
+    let mut run = |text| lease.run(&Graph::default(), &parse_query(text).unwrap(), text);
+    assert_eq!(run("RETURN 'crash' AS x").unwrap_err().kind, FailureKind::Crash);
+    assert_eq!(run("RETURN 1 AS x").unwrap().unwrap().answer.rows.len(), 1);
 }
 
 pub fn exercise<C: Connection>(url: &str, connect: Connect<C>) {
