@@ -2,6 +2,7 @@
 
 use super::builder::Builder;
 use super::draft::Draft;
+use super::patterns::Place;
 use crate::cypher::syntax::{Binary, Expr, Function, Name, Part, Quantifier, Subquery, Type, Unary, Value};
 
 pub(super) const COMPARISONS: [Binary; 7] = [
@@ -24,15 +25,17 @@ impl Builder {
                 Value::Null,
             ]));
         }
+        // Planners move each conjunct on its own.
+        if depth > 1 && self.uses("and-or", 22) {
+            return self.condition(at, depth - 1).binary(Binary::And, self.condition(at, depth - 1));
+        }
         let mut made = Expr::Literal(Value::Boolean(true));
         for attempt in 0..5 {
             let candidate = match self.random.below(10) {
                 choice if self.favours("pattern-predicate") || choice == 1 => {
                     self.pattern_predicate(at).unwrap_or_else(|| self.expression(at, &Type::Boolean, depth))
                 }
-                0 if depth > 1 => {
-                    self.condition(at, depth - 1).binary(Binary::And, self.condition(at, depth - 1))
-                }
+                0 => self.join(at).unwrap_or_else(|| self.expression(at, &Type::Boolean, depth)),
                 2..5 => self.lookup(at).unwrap_or_else(|| self.expression(at, &Type::Boolean, depth)),
                 _ => self.expression(at, &Type::Boolean, depth),
             };
@@ -52,6 +55,26 @@ impl Builder {
             }
         }
         made
+    }
+
+    /// Properties of two variables that are equal in the sample, which is what a hash join serves.
+    pub(super) fn join(&mut self, at: &Draft) -> Option<Expr> {
+        let (row, mut properties) = (at.row(), Vec::new());
+        for (name, _) in &at.scope {
+            let own = match row.get(name) {
+                Some(Value::Node(node)) => &node.properties,
+                Some(Value::Relationship(relationship)) => &relationship.properties,
+                _ => continue,
+            };
+            properties.extend(own.iter().map(|(key, value)| (name, key, value)));
+        }
+        self.random.shuffle(&mut properties);
+        properties.iter().find_map(|(name, key, value)| {
+            let (other, other_key, _) =
+                properties.iter().find(|(other, _, own)| other != name && own == value)?;
+            let right = Expr::Variable((*other).clone()).property(other_key);
+            Some(Expr::Variable((*name).clone()).property(key).binary(Binary::Equal, right))
+        })
     }
 
     /// A property against a constant near its value, which is what an index serves.
@@ -86,7 +109,7 @@ impl Builder {
 
     fn pattern_predicate(&mut self, at: &Draft) -> Option<Expr> {
         at.of_type(&Type::Node).first().filter(|_| at.nesting < 2)?;
-        let predicate = Expr::Pattern(Box::new(self.walk(at, true, false).pattern));
+        let predicate = Expr::Pattern(Box::new(self.walk(at, Place::Predicate).pattern));
         let predicate = if self.uses("not", 45) { predicate.unary(Unary::Not) } else { predicate };
         Some(if self.random.percent(30) {
             predicate.binary(self.random.one_of(&[Binary::Or, Binary::And]), self.condition(at, 1))
@@ -97,6 +120,13 @@ impl Builder {
 
     /// Mostly one that depends on the variable.
     pub(super) fn test_of(&mut self, variable: &Name, at: &Draft) -> Expr {
+        let element = Expr::Variable(variable.clone());
+        // A comparison with one of its values splits the list.
+        if let Some(own) =
+            at.value(&element).as_ref().and_then(Expr::of).filter(|_| self.uses("comparison", 30))
+        {
+            return element.binary(self.random.one_of(&COMPARISONS), own);
+        }
         let mut make = || self.expression(at, &Type::Boolean, usize::from(at.iterations < 3));
         let depends = |test: &Expr| Part::Expr(test).variables().any(|name| name == variable);
         (0..3).map(|_| make()).find(depends).unwrap_or_else(make)
