@@ -57,7 +57,7 @@ fn real_neo4j_is_tested_under_two_planners_and_only_while_it_is_empty() {
     wait_until(|| connect().is_ok());
     exercise(&http, Database::connect);
     let mut impatient = connect().unwrap();
-    impatient.set_timeout(Duration::from_millis(500));
+    impatient.set_timeout(Duration::from_secs(2));
     let endless =
         "UNWIND range(1, 999999) AS x UNWIND range(1, 999999) AS y WITH count(x + y) AS k CREATE ({k: k})";
     assert_eq!(impatient.run(endless, &[], true).unwrap_err().kind, StoreErrorKind::Timeout);
