@@ -46,6 +46,14 @@ pub static MODELS: &[Model] = &[
     )
     .avoided_by(rewrites::relationships_differ),
     model(
+        "repeated-across-patterns",
+        "Two patterns of one MATCH may use the same relationship.",
+        ("CREATE (:A)-[:T]->(:B)", "MATCH (:A)-[r]->(), ()-[s]->(:B) RETURN type(r) AS r, type(s) AS s"),
+        Effect::Switch(Switch::RepeatedAcrossPatterns),
+    )
+    .only_with(&["several-patterns"])
+    .avoided_by(rewrites::relationships_differ),
+    model(
         "unread-parallel-relationships",
         "Parallel relationships give one row if the query never reads them.",
         ("CREATE (a:A)-[:T]->(b:B), (a)-[:T]->(b)", "MATCH (a:A)-[:T]->(b:B) RETURN a, b"),
@@ -148,6 +156,13 @@ pub static MODELS: &[Model] = &[
     )
     .only_with(&["limit"]),
     model(
+        "null-as-one-element",
+        "UNWIND and a list comprehension take null for a list that holds null.",
+        ("", "UNWIND null AS x RETURN 1 AS y"),
+        Effect::Rewrite(rewrites::null_as_one_element),
+    )
+    .only_with(&["unwind", "list-comprehension"]),
+    model(
         "float-percentile",
         "percentileDisc() of integers is a float.",
         ("", "UNWIND [1, 2] AS x RETURN percentileDisc(x, 0.5) AS y"),
@@ -210,6 +225,13 @@ pub static MODELS: &[Model] = &[
         "sum() of integers, or of nothing, is a float.",
         "UNWIND [1, 2] AS x RETURN sum(x) AS y",
         overrides::float_sum,
+    )
+    .only_with(&["sum"]),
+    of_values(
+        "empty-sum-is-null",
+        "sum() of nothing is null.",
+        "UNWIND [] AS x RETURN sum(x) AS y",
+        overrides::empty_sum_is_null,
     )
     .only_with(&["sum"]),
     of_values(

@@ -48,6 +48,10 @@ pub(super) fn float_sum(operation: Operation, values: &[Value]) -> Overridden {
     })
 }
 
+pub(super) fn empty_sum_is_null(operation: Operation, values: &[Value]) -> Overridden {
+    (operation == Operation::Aggregate(Aggregate::Sum) && values.is_empty()).then_some(Ok(Value::Null))
+}
+
 pub(super) fn null_matches_null(operation: Operation, values: &[Value]) -> Overridden {
     (operation == Operation::CaseMatch && values.iter().all(Value::is_null))
         .then_some(Ok(Value::Boolean(true)))

@@ -104,6 +104,15 @@ pub(super) fn literals_as_floats(part: PartMut) {
     }
 }
 
+pub(super) fn null_as_one_element(part: PartMut) {
+    let list = match part {
+        PartMut::Clause(Clause::Unwind { list, .. }) => list,
+        PartMut::Expr(Expr::Comprehension { list, .. }) => list,
+        _ => return,
+    };
+    *list = Expr::Function(Function::Coalesce, vec![list.clone(), Expr::List(vec![Expr::NULL])]);
+}
+
 pub(super) fn float_percentile(part: PartMut) {
     if let PartMut::Expr(call @ Expr::Aggregate { function: Aggregate::PercentileDisc, .. }) = part {
         *call = Expr::Function(Function::ToFloat, vec![call.clone()]);

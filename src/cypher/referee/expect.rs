@@ -7,8 +7,8 @@ use super::evaluator::{Bindings, DEFAULT_STEPS, Evaluator, Row};
 use super::halt::{ErrorKind, Evaluated, Halt, QueryError, Refusal};
 use super::hooks::Hooks;
 use crate::cypher::syntax::{
-    Answer, Binary, Clause, Expr, Features, Freedom, Graph, Name, Open, Part, Query, Statement, SyntaxError,
-    Value, check, parse_statements,
+    Answer, Binary, Clause, Expr, Freedom, Graph, Name, Open, Part, Query, Statement, SyntaxError, Value,
+    check, parse_statements,
 };
 
 #[derive(Clone, Debug)]
@@ -104,16 +104,10 @@ impl Default for Referee {
 
 impl Referee {
     pub fn expect(&self, query: &Query, graph: &Graph) -> Result<Expectation, Refusal> {
-        if let Some(foreign) =
-            Part::Query(query).expressions().find(|expression| matches!(expression, Expr::Foreign(..)))
-        {
-            let features = Features::of(Part::Expr(foreign)).0;
-            return Err(Refusal::Unsupported(
-                ["temporal", "spatial"]
-                    .into_iter()
-                    .find(|name| features.contains(name))
-                    .unwrap_or("other-function"),
-            ));
+        for expression in Part::Query(query).expressions() {
+            if let Expr::Foreign(name, _) = expression {
+                return Err(Refusal::of_function(name));
+            }
         }
         let mut evaluator = self.evaluator(query, graph, true);
         let tracked = table(&mut evaluator, query);

@@ -66,7 +66,7 @@ impl Evaluator {
             Expr::Function(function, arguments) => {
                 self.values(arguments, row).and_then(|values| self.call(*function, &values))
             }
-            Expr::Foreign(..) => Err(Halt::Refused(Refusal::Unsupported("other-function"))),
+            Expr::Foreign(name, _) => Err(Halt::Refused(Refusal::of_function(name))),
             Expr::Aggregate { .. } => Ok(self
                 .aggregates
                 .iter()

@@ -1,6 +1,6 @@
 //! Why an evaluation ends without a result.
 
-use crate::cypher::syntax::{Feature, Freedom, Value};
+use crate::cypher::syntax::{Feature, Freedom, Value, foreign_feature};
 use crate::text::shortened;
 
 /// An error that the language asks for.
@@ -28,6 +28,12 @@ pub enum Refusal {
     Unsupported(Feature),
     #[error("the query takes more steps than the referee's budget")]
     Budget,
+}
+
+impl Refusal {
+    pub(super) fn of_function(name: &str) -> Refusal {
+        Refusal::Unsupported(foreign_feature(name).unwrap_or("other-function"))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -28,6 +28,8 @@ pub enum Operation {
 pub enum Switch {
     /// Each relationship pattern is matched without regard to the others.
     RepeatedRelationships,
+    /// The same, but only for the patterns that commas part.
+    RepeatedAcrossPatterns,
     /// Of parallel relationships, a pattern whose variable is never read matches one.
     UnreadParallelsCollapse,
     /// The same, and likewise for the node between two such patterns.

@@ -66,6 +66,9 @@ impl Evaluator {
         let mut deferred = Deferred::new();
         for pattern in patterns {
             let wanted = self.wanted(&pattern.start.properties, row, &unbound, &mut deferred)?;
+            if self.has(Switch::RepeatedAcrossPatterns) {
+                partials.iter_mut().for_each(|partial| partial.used.clear());
+            }
             let mut started = Vec::new();
             for partial in &partials {
                 let nodes: Vec<Arc<Node>> =

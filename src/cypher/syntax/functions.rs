@@ -125,7 +125,7 @@ impl Function {
 }
 
 /// For a function that engines have and the referee lacks, the feature that it belongs to.
-pub(super) fn foreign_feature(name: &str) -> Option<&'static str> {
+pub fn foreign_feature(name: &str) -> Option<&'static str> {
     const TEMPORAL: &[&str] =
         &["date", "datetime", "duration", "localdatetime", "localtime", "time", "timestamp"];
     const OTHERS: &str = "char_length character_length cot exists haversin isnan lower normalize nullif randomuuid \

@@ -30,7 +30,7 @@ pub use colours::{Colours, digest};
 pub use error::SyntaxError;
 pub use features::{Feature, Features};
 pub use freedom::Freedom;
-pub use functions::{Aggregate, Function};
+pub use functions::{Aggregate, Function, foreign_feature};
 pub use graph::{Graph, Index};
 pub use graph_file::{Statement, parse_statements};
 pub use parse::{parse_query, parse_query_with};

@@ -22,6 +22,7 @@ fn errors_name_their_line_and_column() {
     assert_eq!(message("RETURN 'a"), "line 1, column 8: this string has no end");
     assert_eq!(parse_query("CALL db.labels()").unwrap_err().unsupported, Some("procedure"));
     assert!(read_graph("CREATE ();\nCREATE ({k: 1 / 0})").unwrap_err().to_string().starts_with("line 2"));
+    assert!(read_graph("CREATE ({k: date()})").unwrap_err().to_string().ends_with("temporal"));
 }
 
 #[test]
