@@ -3,6 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rd2::internals::cypher::judge::Cypher;
+use rd2::internals::finding::{Finding, Naming, Severity};
+use rd2::internals::sparql::judge::Sparql;
 use serde_json::Value;
 
 use crate::store::real::shipped;
@@ -78,41 +81,48 @@ fn every_finding_of_a_run_replays_and_its_manifest_passes() {
     }
 }
 
-#[test]
-fn the_page_of_bugs_links_to_each_kept_case_once() {
-    let page = include_str!("../../docs/bugs.md");
-    let cases: Vec<_> = entries(&fixture("findings")).iter().flat_map(|store| entries(store)).collect();
-    for case in &cases {
-        let link = format!("(../{})", case.strip_prefix(env!("CARGO_MANIFEST_DIR")).unwrap().display());
-        assert_eq!(page.matches(&link).count(), 1, "{link}");
-    }
-    assert_eq!(page.matches("(../fixtures/findings/").count(), cases.len());
+/// The cases of a list whose severity is not the one that rd2 gives them.
+fn misrated<L: Naming>(list: &Path) -> Vec<String> {
+    let engine: toml::Table = fs::read_to_string(list).unwrap().parse().unwrap();
+    let misrated = |(name, entry): (&String, &toml::Value)| {
+        let mut finding = Finding::<L>::read(&list.with_extension("").join(name)).unwrap();
+        // A listed case is reduced, but is kept without its original.
+        finding.original = Some(finding.case.clone().into());
+        let severity = Severity::of(&finding).name();
+        (entry["severity"].as_str() != Some(severity))
+            .then(|| format!("{}: {name} is {severity}", list.display()))
+    };
+    engine["case"].as_table().unwrap().iter().filter_map(misrated).collect()
 }
 
-fn listed_bugs_reproduce(here: &Workspace, store: &str) {
-    copy(&fixture("findings").join(store), &here.path("cases"));
-    let cases: Vec<_> = here.list("cases").iter().map(|name| format!("cases/{name}")).collect();
+#[test]
+fn each_listed_bug_has_the_severity_that_rd2_gives_it() {
+    let mut wrong = Vec::new();
+    for folder in entries(&fixture("findings")).iter().filter(|path| path.is_dir()) {
+        let is_cypher = entries(folder)[0].join("query.cypher").exists();
+        let misrated = if is_cypher { misrated::<Cypher> } else { misrated::<Sparql> };
+        wrong.extend(misrated(&folder.with_extension("toml")));
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+/// Replays the cases of `fixtures/findings/ENGINE` on the store that has this name in `here`.
+pub fn listed_bugs_reproduce(here: &Workspace, engine: &str, store: &str) {
+    copy(&fixture("findings").join(engine), &here.path("listed"));
+    let cases: Vec<_> = here.list("listed").iter().map(|name| format!("listed/{name}")).collect();
     let ended = here.run(&format!("replay {} --store {store}", cases.join(" "))).exits(1);
-    assert_eq!(ended.out.matches(&format!("{store}: bug")).count(), cases.len(), "{}", ended.out);
+    ended.says(&format!("{0} of {0} findings reproduced", cases.len()));
 }
 
 #[test]
 fn the_listed_bugs_of_oxigraph_reproduce() {
-    listed_bugs_reproduce(&Workspace::default(), "oxigraph");
+    listed_bugs_reproduce(&Workspace::default(), "oxigraph", "oxigraph");
 }
 
 fn beside(store: &str) -> Workspace {
     let here = Workspace::default();
     here.write("endpoints.toml", &format!("[stores.{store}]\n{}", shipped(store, &here.path(""))));
     here
-}
-
-#[test]
-#[ignore = "needs real servers"]
-fn real_servers_fail_their_listed_cases() {
-    for store in ["fuseki", "fuseki-tdb2", "rdf4j", "virtuoso", "rdflib"] {
-        listed_bugs_reproduce(&beside(store), store);
-    }
 }
 
 #[test]

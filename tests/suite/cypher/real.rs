@@ -13,6 +13,7 @@ use rd2::internals::server::{EndpointsFile, RunId, Selection, select};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use super::store::exercise;
+use crate::stored::listed_bugs_reproduce;
 use crate::support::program::Workspace;
 
 const RECIPES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/stores");
@@ -63,6 +64,7 @@ fn real_neo4j_is_tested_under_two_planners_and_only_while_it_is_empty() {
     here.run(&format!("replay --store usual {data} --query cases/0000/updates/0004.cypher"))
         .exits(0)
         .says("usual: ok");
+    listed_bugs_reproduce(&here, "neo4j", "usual");
 
     let (mut owner, others) = (
         Bolt::connect(Options::new(url.parse().unwrap(), String::new())).unwrap(),
@@ -114,4 +116,8 @@ fn real_falkordb_is_restarted_and_loaded_again_after_it_is_killed() {
         .unwrap();
     assert_eq!(lease.run(&graph, &query, &query.to_string()), Ok(Ok(before)));
     assert_eq!(lease.retried, 1);
+
+    // Some of these take the server down, so they need an entry that can start it.
+    drop(lease);
+    listed_bugs_reproduce(&here, "falkordb", "graph");
 }

@@ -4,6 +4,8 @@ use rd2::internals::server::{FailureKind, RunId};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::*;
+use crate::stored::listed_bugs_reproduce;
+use crate::support::program::Workspace;
 
 const CASE: &str = ":a :p :b, 'é%41+\\\\ 😀\\n', _:x . :g { _:x :q :c } :h { :a :p 1 }";
 
@@ -49,10 +51,11 @@ fn assert_modifies(name: &str, flags: &str, folder: &Path) -> Arc<Target> {
     target
 }
 
-fn exercise(name: &str, change: fn(&mut toml::Table)) -> Arc<Target> {
+/// With the recipe's own flags, the engine's listed bugs are replayed too: on the same server, if it takes a second run.
+fn exercise(name: &str, flags: &str) -> Arc<Target> {
     let folder = tempfile::tempdir().unwrap();
     let mut entry = shipped(name, folder.path());
-    change(&mut entry);
+    add_flags(&mut entry, flags);
     let config = config_in(folder.path(), &format!("[stores.{name}]\n{entry}")).unwrap().remove(0);
     let open = || Target::open(&config, &RunId::fresh(), None).unwrap();
     let target = open();
@@ -82,65 +85,78 @@ fn exercise(name: &str, change: fn(&mut toml::Table)) -> Arc<Target> {
     assert_holds_case(&lease);
     drop(lease);
 
+    let replay_listed = || {
+        let listed = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/findings").join(name);
+        if flags.is_empty() && listed.exists() {
+            let here = Workspace::with_stores(&[format!("[stores.{name}]\n{entry}")]);
+            listed_bugs_reproduce(&here, name, name);
+        }
+    };
+
     // A second run finds the server running, and must clean up after itself.
     let before = leftovers(&config).unwrap();
-    if target.lease().unwrap().is_confined() || entry.contains_key("create") {
+    let takes_second_run = target.lease().unwrap().is_confined() || entry.contains_key("create");
+    if takes_second_run {
         assert_eq!(rows(&loaded(&open(), ":a :p :z ."), "SELECT ?o { ?s ?p ?o }"), [":z"]);
         assert_eq!(leftovers(&config).unwrap(), before);
+        replay_listed();
     }
     target.close();
     let port = url::Url::parse(entry["url"].as_str().unwrap()).unwrap().port().unwrap();
     assert!(std::net::TcpStream::connect(("127.0.0.1", port)).is_err(), "the server still runs");
+    if !takes_second_run {
+        replay_listed();
+    }
     target
 }
 
 #[test]
 #[ignore = "needs real servers"]
 fn real_fuseki() {
-    assert!(!exercise("fuseki", |_| {}).keeps_blank_labels());
+    assert!(!exercise("fuseki", "").keeps_blank_labels());
 }
 
 #[test]
 #[ignore = "needs real servers"]
 fn real_fuseki_tdb2() {
     let samples = rd2::internals::sparql::referee::rewrite_samples();
-    assert_ne!(exercise("fuseki-tdb2", |_| {}).samples_read_back(), Some(&samples));
+    assert_ne!(exercise("fuseki-tdb2", "").samples_read_back(), Some(&samples));
 }
 
 #[test]
 #[ignore = "needs real servers"]
 fn real_rdf4j() {
-    assert!(exercise("rdf4j", |_| {}).keeps_blank_labels());
+    assert!(exercise("rdf4j", "").keeps_blank_labels());
 }
 
 #[test]
 #[ignore = "needs real servers"]
 fn real_rdf4j_native() {
-    exercise("rdf4j-native", |_| {});
+    exercise("rdf4j-native", "");
 }
 
 #[test]
 #[ignore = "needs real servers"]
 fn real_rdf4j_server_on_tomcat() {
-    exercise("rdf4j", |entry| add_flags(entry, "--war"));
+    exercise("rdf4j", "--war");
 }
 
 #[test]
 #[ignore = "needs real servers"]
 fn real_virtuoso() {
-    assert!(exercise("virtuoso", |_| {}).matches_by_value());
+    assert!(exercise("virtuoso", "").matches_by_value());
 }
 
 #[test]
 #[ignore = "needs real servers"]
 fn real_oxigraph_server() {
-    exercise("oxigraph-server", |_| {});
+    exercise("oxigraph-server", "");
 }
 
 #[test]
 #[ignore = "needs real servers"]
 fn real_rdflib() {
-    exercise("rdflib", |_| {});
+    exercise("rdflib", "");
 }
 
 #[test]
@@ -156,13 +172,13 @@ fn real_rdflib_takes_delete_insert_in_old_releases_too() {
 #[test]
 #[ignore = "needs real servers"]
 fn real_blazegraph() {
-    assert!(exercise("blazegraph", |_| {}).has_union_default());
+    assert!(exercise("blazegraph", "").has_union_default());
 }
 
 #[test]
 #[ignore = "needs real servers"]
 fn real_comunica() {
-    exercise("comunica", |_| {});
+    exercise("comunica", "");
 }
 
 #[test]
