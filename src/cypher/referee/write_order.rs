@@ -16,6 +16,9 @@ impl Evaluator {
         }
         let before = Evaluator { is_reordering: true, ..self.clone() };
         let result = self.row_by_row(clause, rows.clone())?;
+        if matches!(clause, Clause::Create(_)) && self.finds_own_writes(&before, clause, &rows)? {
+            self.give_up(Freedom::WriteOrder)?;
+        }
         let expected = self.fingerprint(&result, before.next_id);
         let count = if rows.len() > 1 { 2 * rows.len() } else { 1 };
         for turn in 0..count {
@@ -39,6 +42,31 @@ impl Evaluator {
             }
         }
         Ok(result)
+    }
+
+    /// Whether a property that searches the graph has another value after the clause than before it.
+    /// Nothing says how much of its own work a clause sees.
+    fn finds_own_writes(&mut self, before: &Evaluator, clause: &Clause, rows: &[Row]) -> Evaluated<bool> {
+        let patterns = Part::Clause(clause).children();
+        let own = Vec::from_iter(patterns.iter().flat_map(|pattern| pattern.own_variables()));
+        let (mut earlier, mut later) = (Evaluator { steps: self.steps, ..before.clone() }, self.clone());
+        for value in patterns.iter().flat_map(|pattern| pattern.children()).filter(|value| searches(*value)) {
+            let Part::Expr(expression) = value else { continue };
+            for Row { bindings, .. } in rows {
+                if value.variables().any(|name| own.contains(&name) && !bindings.contains_key(name)) {
+                    return Ok(true);
+                }
+                match (earlier.value(expression, bindings), later.value(expression, bindings)) {
+                    (Ok(first), Ok(second)) if first == second => {}
+                    (Err(refusal @ Halt::Refused(_)), _) | (_, Err(refusal @ Halt::Refused(_))) => {
+                        return Err(refusal);
+                    }
+                    _ => return Ok(true),
+                }
+            }
+        }
+        self.steps = earlier.steps.min(later.steps);
+        Ok(false)
     }
 
     fn all_at_once(&mut self, clause: &Clause, rows: Vec<Row>) -> Evaluated<Vec<Row>> {
@@ -81,17 +109,17 @@ impl Evaluator {
     }
 }
 
+fn searches(part: Part) -> bool {
+    part.expressions()
+        .any(|e| matches!(e, Expr::Pattern(_) | Expr::PatternComprehension { .. } | Expr::Subquery(..)))
+}
+
 /// Whether one part of the write could see or undo another.
 fn may_interfere(clause: &Clause, rows: usize) -> bool {
     match clause {
         Clause::Delete { .. } | Clause::Remove(_) => false,
         Clause::Set(assignments) => rows * assignments.len() > 1,
-        Clause::Create(_) => {
-            rows > 1
-                && Part::Clause(clause).expressions().any(|e| {
-                    matches!(e, Expr::Pattern(_) | Expr::PatternComprehension { .. } | Expr::Subquery(..))
-                })
-        }
+        Clause::Create(_) => searches(Part::Clause(clause)),
         _ => rows > 1,
     }
 }

@@ -60,9 +60,10 @@ impl Freedom {
             Freedom::Spelling => ("spelling", "Engines convert unusual text and numbers in their own ways."),
             Freedom::Errors => ("errors", "Whether an error is met depends on the order of evaluation."),
             Freedom::Overflow => ("overflow", "A sum or a conversion leaves the range of integers."),
-            Freedom::WriteOrder => {
-                ("write-order", "What is written depends on the order of rows or of assignments.")
-            }
+            Freedom::WriteOrder => (
+                "write-order",
+                "What is written depends on the order of rows, or of the parts of one clause.",
+            ),
             Freedom::DeletedEntity => ("deleted-entity", "An entity is used after it was deleted."),
             Freedom::Random => ("random", "A value is random."),
         }

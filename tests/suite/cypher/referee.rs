@@ -44,6 +44,10 @@ fn a_write_is_open_only_if_the_order_matters() {
     assert!(is_open("MATCH (a:A) UNWIND [1, 2, 1] AS x SET a.k = x"));
     assert!(is_open("MATCH (a:A) SET a.k = a.j, a.j = a.k"));
     assert!(is_open("UNWIND [1, 2] AS x MERGE (b:B) ON CREATE SET b.k = x"));
+    assert!(is_open("CREATE ()-[:T {k: COUNT { MATCH () }}]->()"));
+    assert!(is_open("UNWIND [1, 1] AS x CREATE (:B {k: COUNT { MATCH (:B) }})"));
+    assert!(is_open("CREATE (b), ({k: [()-[]->(b) | true]})"));
+    assert!(!is_open("MATCH (a:A) CREATE (:B {k: COUNT { MATCH (:A) }, j: size([(a)-[]->() | 1])})"));
     assert!(!is_open("MATCH (a:A) UNWIND [3, 3] AS x SET a.k = x"));
     assert!(!is_open("UNWIND [1, 1, 2] AS x MERGE (b:B {k: x}) RETURN b"));
     let after = outcome("CREATE (:A)", "MATCH (a:A) FOREACH (x IN [1, 2] | SET a.k = x)").graph.unwrap();
