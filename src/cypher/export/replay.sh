@@ -37,6 +37,7 @@ on_bolt() {
     } | bolt | tail -n 1)
     [[ $made =~ ^\[[0-9,\ ]*\]$ ]] || refuse "The server did not say which nodes it made, so they are left in it."
     ids=$made
+    ((${#indexes[@]} == 0)) || echo 'CALL db.prepareForReplanning();' | bolt >/dev/null || true
     {
         echo :begin
         printf '%s;\n' "${statements[@]}"

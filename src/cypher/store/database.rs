@@ -86,6 +86,18 @@ impl Database {
         Ok(Outcome { answer, graph })
     }
 
+    /// Neo4j samples indexes in the background and keeps old plans, so a query's plan would depend on the moment.
+    fn settle_statistics(&mut self) -> Stored {
+        if self.loaded.indexes.is_empty() || self.is_memgraph {
+            return Ok(());
+        }
+        match self.commit("CALL db.prepareForReplanning(50)") {
+            Err(error) if matches!(error.kind, Kind::Timeout | Kind::ConnectionLost) => Err(error),
+            // It takes an administrator's rights, and the test can do without it.
+            _ => Ok(()),
+        }
+    }
+
     fn index_statement(&self, number: usize, index: &Index, creates: bool) -> String {
         let verb = if creates { "CREATE" } else { "DROP" };
         let keys: Vec<String> = index.keys.iter().map(|key| Quoted(key).to_string()).collect();
@@ -155,7 +167,7 @@ impl Connection for Database {
         if stored.nodes.len() <= graph.nodes.len() {
             self.loaded = Graph { indexes: self.loaded.indexes.clone(), ..stored };
         }
-        Ok(())
+        self.settle_statistics()
     }
 
     fn graph(&mut self) -> Stored<Graph> {
