@@ -59,7 +59,8 @@ pub use finding::Verdict;
 pub use server::{Failure, FailureKind};
 pub use sparql::store::{Store, read_json_results, read_xml_results};
 pub use sparql::syntax::{
-    Answer, Dataset, Datatype, Graph, Iri, Language, Literal, Solutions, Term, Triple, Var, Xsd,
+    Answer, BaseDirection, Dataset, Datatype, Graph, Iri, Language, Literal, Solutions, Term, Triple, Var,
+    Xsd,
 };
 
 /// The whole of the `rd2` program, for its binary. Not a stable interface.

@@ -138,6 +138,12 @@ impl Campaign {
         self
     }
 
+    /// With `"1.2"`, triple terms, base directions and the rest of that draft are generated too.
+    pub fn sparql(mut self, version: &str) -> Self {
+        self.plan.sparql = Some(version.to_owned());
+        self
+    }
+
     /// Leaves out a feature, or a family of them, by a name that `rd2 features` lists.
     pub fn without(mut self, feature: &str) -> Self {
         self.plan.without.push(feature.to_owned());

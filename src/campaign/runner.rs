@@ -69,6 +69,7 @@ impl<L: QueryLanguage> Runner<L> {
             rounds_begun: folder.summary().rounds_begun.clone(),
             lost: Mutex::default(),
         };
+        workload.prepare(&campaign, count, jobs);
         campaign
             .targets
             .iter()
@@ -76,7 +77,6 @@ impl<L: QueryLanguage> Runner<L> {
         absent.iter().for_each(|(name, why)| folder.drop_store(name, why));
         folder.add_untested(workload.never_sent(&campaign.targets));
         folder.add_remarks(workload.remarks().iter().map(|remark| remark.public.clone()));
-        workload.prepare(&campaign, count, jobs);
         campaign.observer.begin((count < MOST_ROUNDS_COUNTED).then_some(queries));
 
         let (campaign, workload) = (Arc::new(campaign), Arc::new(workload));

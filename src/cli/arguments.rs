@@ -6,7 +6,9 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 
 use super::language::Choice;
-use super::options::{CaseFlags, DataFlags, GateFlags, OracleFlags, StoreFlags, WorkFlags, positive};
+use super::options::{
+    CaseFlags, DataFlags, DatasetFlags, GateFlags, OracleFlags, StoreFlags, WorkFlags, positive,
+};
 use crate::sparql::input::{QueryFormat, parse_param};
 
 const EXAMPLES: &str = "\
@@ -50,7 +52,7 @@ pub struct CampaignArguments {
     pub jobs: Option<u64>,
     /// Go on with a stopped run, with the options that it had
     #[arg(long, value_name = "DIR", conflicts_with_all = [
-        "out", "db_num", "query_num", "update_num", "triples", "seed", "shard", "without", "no_mutation", "no_feedback", "oracle", "no_reduce",
+        "out", "db_num", "query_num", "update_num", "triples", "seed", "shard", "sparql", "without", "no_mutation", "no_feedback", "oracle", "no_reduce",
         "data_format", "skip_invalid", "queries_format", "param", "record",
     ])]
     pub resume: Option<PathBuf>,
@@ -256,6 +258,8 @@ pub struct EvalArguments {
     /// PREFIX or @prefix lines, for a query or update that does not declare its prefixes
     #[arg(long, value_name = "FILE")]
     pub prefixes: Option<PathBuf>,
+    #[command(flatten)]
+    pub dataset: DatasetFlags,
 }
 
 #[derive(Args, Clone, Debug)]

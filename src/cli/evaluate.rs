@@ -12,7 +12,7 @@ pub fn run<L: QueryLanguage>(arguments: &EvalArguments) -> Done {
         updates: arguments.update.clone(),
         query: arguments.query.clone(),
         prefixes: arguments.prefixes.clone(),
-        ..arguments.data.case_files()
+        ..arguments.dataset.added_to(arguments.data.case_files())
     };
     let mut print = |text: &str| console::data(text).map(drop).map_err(|it| CommandError::Usage(it.message));
     let freedoms = L::evaluate(read_own::<L>(&files)?.case, &files, &mut print)?;

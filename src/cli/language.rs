@@ -32,7 +32,8 @@ macro_rules! in_language {
 
 /// Something on the command line that may tell the language.
 pub enum Sign<'a> {
-    Flag(Choice),
+    /// With its name.
+    Flag(&'static str, Choice),
     Store(&'a Entry),
     /// Of data or of queries.
     File(&'a Path),
@@ -71,7 +72,7 @@ impl Choice {
 impl Sign<'_> {
     fn tells<L: QueryLanguage>(&self, choice: Choice) -> bool {
         match self {
-            Sign::Flag(chosen) => *chosen == choice,
+            Sign::Flag(_, chosen) => *chosen == choice,
             Sign::Store(entry) => L::has_store(entry),
             Sign::File(path) => has_extension(&unpacked_name(path), L::QUERY_EXTENSION),
             Sign::Stored(_, language) => language.as_deref() == L::STORED_NAME,
@@ -82,7 +83,7 @@ impl Sign<'_> {
 impl Display for Sign<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Sign::Flag(_) => f.write_str("--language"),
+            Sign::Flag(name, _) => f.write_str(name),
             Sign::Store(entry) => write!(f, "store `{}`", entry.name),
             Sign::File(path) | Sign::Stored(path, _) => path.display().fmt(f),
         }

@@ -111,6 +111,9 @@ pub struct WorkFlags {
     /// This machine's share of the rounds: I/N with I from 0, or auto or auto/N under Slurm or Kubernetes
     #[arg(long, value_name = "I/N", value_parser = parse_shard)]
     shard: Option<ShardChoice>,
+    /// With 1.2, also generate triple terms, base directions and the rest of that draft. Your own files may always use it
+    #[arg(long, value_name = "VERSION", default_value = "1.1", value_parser = ["1.1", "1.2"])]
+    sparql: String,
     /// Leave out these features or families of them; `rd2 features` lists them
     #[arg(long, value_name = "FEATURE,...", value_delimiter = ',')]
     without: Vec<String>,
@@ -154,6 +157,10 @@ impl WorkFlags {
         self.data.data.iter().chain(&self.queries)
     }
 
+    pub fn is_for_sparql(&self) -> bool {
+        self.sparql != "1.1"
+    }
+
     pub fn plan(self) -> Result<(Plan, Option<Shard>), Problem> {
         if self.shard.is_some() && self.seed.is_none() {
             return Err(Problem::usage("--shard needs --seed, so that all shards share out the same rounds"));
@@ -165,6 +172,7 @@ impl WorkFlags {
             queries: self.query_num,
             updates: self.update_num,
             triples: self.triples as usize,
+            sparql: self.is_for_sparql().then_some(self.sparql),
             without: self.without,
             mutation: !self.no_mutation,
             feedback: !self.no_feedback,
@@ -248,12 +256,8 @@ pub struct CaseFlags {
     /// PREFIX or @prefix lines, for a query or update that does not declare its prefixes
     #[arg(long, value_name = "FILE", conflicts_with = "findings")]
     pub prefixes: Option<PathBuf>,
-    /// A graph of the query's default graph, sent as that parameter of the protocol; repeatable
-    #[arg(long, value_name = "IRI", requires = "query", value_parser = absolute_iri)]
-    pub default_graph_uri: Vec<Iri>,
-    /// One of the query's named graphs, sent as that parameter of the protocol; repeatable
-    #[arg(long, value_name = "IRI", requires = "query", value_parser = absolute_iri)]
-    pub named_graph_uri: Vec<Iri>,
+    #[command(flatten)]
+    pub dataset: DatasetFlags,
     /// A format or way of sending for the query, such as results-tsv or query-by-get; repeatable
     #[arg(long, value_name = "FEATURE", requires = "query", value_parser = delivery)]
     pub via: Vec<Variation>,
@@ -264,15 +268,33 @@ pub struct CaseFlags {
 
 impl CaseFlags {
     pub fn files(&self) -> CaseFiles {
-        let texts = |iris: &[Iri]| iris.iter().map(|iri| iri.as_str().to_owned()).collect();
         CaseFiles {
             updates: self.update.clone(),
             query: self.query.clone(),
             prefixes: self.prefixes.clone(),
+            via: self.via.iter().map(|it| it.name().to_owned()).collect(),
+            ..self.dataset.added_to(self.data.case_files())
+        }
+    }
+}
+
+#[derive(Args, Clone, Debug)]
+pub struct DatasetFlags {
+    /// A graph of the query's default graph, as with that parameter of the protocol; repeatable
+    #[arg(long, value_name = "IRI", requires = "query", value_parser = absolute_iri)]
+    default_graph_uri: Vec<Iri>,
+    /// One of the query's named graphs, as with that parameter of the protocol; repeatable
+    #[arg(long, value_name = "IRI", requires = "query", value_parser = absolute_iri)]
+    named_graph_uri: Vec<Iri>,
+}
+
+impl DatasetFlags {
+    pub fn added_to(&self, files: CaseFiles) -> CaseFiles {
+        let texts = |iris: &[Iri]| iris.iter().map(|iri| iri.as_str().to_owned()).collect();
+        CaseFiles {
             default_graphs: texts(&self.default_graph_uri),
             named_graphs: texts(&self.named_graph_uri),
-            via: self.via.iter().map(|it| it.name().to_owned()).collect(),
-            ..self.data.case_files()
+            ..files
         }
     }
 }

@@ -21,11 +21,12 @@ impl Subject {
     /// There is one, but for a command that takes each store by itself.
     pub fn of(arguments: &Arguments) -> Result<Vec<Subject>, Problem> {
         let (mut files, mut stored, mut stores): (Vec<&PathBuf>, Vec<&PathBuf>, _) = Default::default();
-        let (mut entries, mut flag) = (Vec::new(), None);
+        let (mut entries, mut flag, mut is_sparql) = (Vec::new(), None, false);
         match &arguments.command {
             None => {
                 let CampaignArguments { resume, work, stores: flags, .. } = &arguments.campaign;
                 files.extend(work.files());
+                is_sparql = work.is_for_sparql();
                 stored.extend(resume);
                 stores = resume.is_none().then_some(flags);
             }
@@ -35,7 +36,7 @@ impl Subject {
             }
             Some(Command::Gen(arguments)) => {
                 files.extend(arguments.work.files());
-                flag = arguments.language;
+                (flag, is_sparql) = (arguments.language, arguments.work.is_for_sparql());
             }
             Some(Command::Features { language }) => flag = *language,
             Some(Command::Eval(eval)) => {
@@ -66,7 +67,11 @@ impl Subject {
         }
         let stored = stored.into_iter().filter_map(|path| Some(Sign::Stored(path, language_of(path)?)));
         let files = files.into_iter().map(|path| Sign::File(path));
-        let signs = flag.map(Sign::Flag).into_iter().chain(stored).chain(entries.iter().map(Sign::Store));
+        let flags = [
+            flag.map(|it| Sign::Flag("--language", it)),
+            is_sparql.then_some(Sign::Flag("--sparql", Choice::Sparql)),
+        ];
+        let signs = flags.into_iter().flatten().chain(stored).chain(entries.iter().map(Sign::Store));
         let language = Choice::of(&Vec::from_iter(signs.chain(files)))?;
         Ok(vec![Subject { entries, language }])
     }

@@ -7,6 +7,7 @@ use super::trees::{Row, Trees};
 /// Whether the specification is broken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Verdict {
     /// No lawful choice explains the answer.
     Bug,

@@ -20,6 +20,9 @@ pub struct Plan {
     /// `None` is a twentieth of the queries.
     pub updates: Option<u64>,
     pub triples: usize,
+    /// The edition of SPARQL to generate, if it is not 1.1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sparql: Option<String>,
     pub without: Vec<String>,
     pub oracles: Oracles,
     pub reduce: bool,
@@ -60,6 +63,7 @@ impl Default for Plan {
             queries: DEFAULT_QUERIES,
             updates: None,
             triples: DEFAULT_TRIPLES,
+            sparql: None,
             without: Vec::new(),
             oracles: Oracles::default(),
             reduce: true,

@@ -23,7 +23,7 @@ pub fn hide_foreign_terms(
     let mut known = KnownTerms::default();
     query.walk(&mut known);
     data.named.keys().for_each(|name| known.iri(name));
-    data.quads().flat_map(|(_, triple)| triple.terms()).for_each(|term| known.term(term));
+    data.quads().flat_map(|(_, triple)| triple.leaves()).for_each(|term| known.term(term));
     match answer {
         Answer::Solutions(solutions) => {
             known.hide_in(&solutions.vars, &mut solutions.rows);
@@ -56,7 +56,7 @@ impl KnownTerms {
     fn hide_in(&self, vars: &[Var], rows: &mut [Cells]) {
         for (var, cell) in rows.iter_mut().flat_map(|row| vars.iter().zip(row)) {
             if !self.computed.contains(var) {
-                *cell = cell.as_ref().map(|term| self.shown(term));
+                *cell = cell.as_ref().map(|term| term.map(|leaf| self.shown(leaf)));
             }
         }
     }

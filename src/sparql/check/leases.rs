@@ -33,6 +33,9 @@ impl Leases<Sparql> for StoreSet {
         text: Option<&str>,
         oracles: &Oracles,
     ) -> CheckResult {
+        if self.handles.iter().any(|handle| !handle.target().is_probed_for_1_2()) && case.uses_1_2() {
+            self.handles.iter_mut().for_each(StoreHandle::probe_1_2);
+        }
         let Some((last, setup)) = case.steps.split_last() else {
             return self.check_loading(store, &case.data);
         };

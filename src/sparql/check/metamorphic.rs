@@ -104,10 +104,7 @@ impl Related {
 
 /// Labels mean nothing from one answer to the next, so rows of several answers can only be compared without.
 fn forget_blank_labels(answer: &mut Answer) {
-    if let Answer::Solutions(solutions) = answer {
-        let blanks = solutions.rows.iter_mut().flatten().flatten().filter(|term| term.is_blank());
-        blanks.for_each(|term| *term = Term::blank("any"));
-    }
+    answer.change_leaves(Term::without_labels);
 }
 
 fn put_together(first: Answer, second: Answer) -> Answer {

@@ -11,7 +11,7 @@ pub fn has_terms_of(case: &Case, original: &Case) -> bool {
         |term: &Term| term.as_iri().is_some_and(|iri| iri.as_str().starts_with("http://www.w3.org/"));
     let mut left = FxHashSet::default();
     for_each_term(case, &mut |term| {
-        if !term.is_blank() && !is_standard(term) {
+        if !term.is_blank() && term.as_triple().is_none() && !is_standard(term) {
             left.insert(term.clone());
         }
     });

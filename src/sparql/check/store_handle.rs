@@ -194,6 +194,13 @@ impl StoreHandle {
         }
     }
 
+    /// Has the store probed for SPARQL 1.2, unless that has been done.
+    pub fn probe_1_2(&mut self) {
+        if self.lease.probe_1_2() {
+            self.forget_data();
+        }
+    }
+
     /// In the same order too, since a bug may depend on that.
     pub fn holds(&self, data: &Dataset) -> bool {
         self.loaded_data.as_ref().is_some_and(|loaded_data| {
@@ -211,7 +218,15 @@ impl StoreHandle {
         }
         // No request that is sent to a store without named graphs could see them.
         let has_room = self.target().has_named_graphs() || data.named.is_empty();
-        let held = if has_room { data.clone() } else { Arc::new(data.without_named_graphs()) };
+        let mut held = if has_room { data.clone() } else { Arc::new(data.without_named_graphs()) };
+        if let Err(unsupported) = self.lease.check_terms_of(&held) {
+            // Generated queries are as good a test on the rest of the data. The user's would not be theirs.
+            if self.author == Author::User {
+                self.loaded_data = None;
+                return Err(unsupported);
+            }
+            held = Arc::new(self.lease.supported_part(&held));
+        }
         let as_loaded = View::new(held, self.quirks.clone());
         std::thread::scope(|scope| {
             if data.len() >= LARGE_DATA {

@@ -82,7 +82,7 @@ impl Comparing<Sparql> for Sides {
 
     /// A store names blank nodes anew with each load, and its order of rows can follow the names.
     fn reloads(&self, data: &Dataset) -> usize {
-        let has_blank_nodes = data.quads().any(|(_, it)| it.subject.is_blank() || it.object.is_blank());
+        let has_blank_nodes = data.quads().any(|(_, it)| it.has_blank());
         match has_blank_nodes.then(|| data.len()) {
             _ if self.stores.len() == 1 || !self.are_writable() => 0,
             Some(..=SMALL_DATA) => RELOADS,

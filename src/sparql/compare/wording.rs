@@ -25,7 +25,7 @@ impl Examination<'_> {
     }
 
     pub fn habits(&self) -> Vec<HabitSeen> {
-        let prologue = Prologue { base: None, prefixes: vec![("xsd".into(), Iri::new(XSD))] };
+        let prologue = Prologue::of_prefixes([("xsd".into(), Iri::new(XSD))]);
         let seen = self.difference.habits.iter().map(|(habit, example)| HabitSeen {
             name: habit.name(),
             title: habit.title(),
@@ -62,7 +62,7 @@ impl Examination<'_> {
                 prefixes.push((usual.into(), Iri::new(namespace)));
             }
         }
-        Prologue { base: None, prefixes }
+        Prologue::of_prefixes(prefixes)
     }
 
     /// `None` unless both stores answered.

@@ -5,8 +5,7 @@ use std::hash::Hash;
 use crate::sparql::referee::{LATERAL, hash_of};
 use crate::sparql::syntax::{
     Aggregate, BinaryOp, Builtin, Duplicates, Element, Expr, Function, Group, Iri, Node, Projected,
-    Projection, Property, SetFunction, Site, SubSelect, Term, TriplePattern, Triples, Values, Var, VarOrIri,
-    Walk,
+    Projection, SetFunction, Site, SubSelect, Term, TriplePattern, Values, Var, VarOrIri, Walk,
 };
 
 pub fn is_filter(element: &Element) -> bool {
@@ -28,10 +27,7 @@ pub fn mentions(tree: &(impl Walk + ?Sized), vars: &[Var]) -> bool {
 }
 
 pub fn as_triple(element: &Element) -> Option<TriplePattern> {
-    let Element::Triples(Triples { subject, properties }) = element else { return None };
-    let [Property { verb, objects }] = &properties[..] else { return None };
-    let [object] = &objects[..] else { return None };
-    Some(TriplePattern { subject: subject.clone(), verb: verb.clone(), object: object.clone() })
+    if let Element::Triples(triples) = element { triples.as_single() } else { None }
 }
 
 /// The subquery that this element is, or holds alone.

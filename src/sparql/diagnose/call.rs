@@ -18,7 +18,7 @@ impl Call {
     /// `None` if a query cannot ask for it, or any value would be lawful.
     pub(super) fn of(callee: Callee, arguments: &[&Datum]) -> Option<Call> {
         let is_fresh = arguments.is_empty() || callee == Callee::Builtin(Builtin::Bnode);
-        if is_fresh || arguments.iter().any(|it| it.term.is_blank() || it.is_rounded()) {
+        if is_fresh || arguments.iter().any(|it| it.term.has_blank() || it.is_rounded()) {
             return None;
         }
         let is_free = matches!(call(callee, arguments, None), CallResult::Anything(Freedom::Extension, _));

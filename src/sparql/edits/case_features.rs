@@ -6,7 +6,7 @@ use crate::sparql::generate::{Family, Feature, Features};
 use crate::sparql::referee::{Budget, Quirks, Referee};
 use crate::sparql::syntax::{
     Answer, BinaryOp, Builtin, Case, Dataset, Datatype, Element, Expr, Form, Function, Group, Iri, Literal,
-    Projection, Query, Site, Step, Term, Triple, Var, Visit, Walk, Xsd,
+    Projection, Query, Site, Step, Term, Var, Visit, Walk, Xsd,
 };
 
 /// These only supply rows or carry a value to where it can be seen. Which of them a reduction ends on is
@@ -64,7 +64,7 @@ fn is_slice(feature: Feature) -> bool {
 
 /// Whether it is an operator, a cast or a function.
 pub fn computes(feature: Feature) -> bool {
-    matches!(feature.family(), Family::Operators | Family::Casts) || feature.family().is_builtin()
+    matches!(feature.family(), Family::Operators | Family::Casts) || feature.is_function()
 }
 
 /// The kinds of term in a case, but for IRIs and integers, to which reduction turns any term whose kind does
@@ -81,7 +81,7 @@ pub fn term_families(case: &Case) -> BTreeSet<&'static str> {
     if !compares(&case.steps) {
         families.remove("boolean");
     }
-    if !case.data.quads().flat_map(|(_, triple)| triple.terms()).any(Term::is_blank) {
+    if !case.data.quads().any(|(_, triple)| triple.has_blank()) {
         families.remove("blank");
     }
     families
@@ -165,6 +165,7 @@ fn family(term: &Term) -> Option<&'static str> {
     let datatype = match term {
         Term::Iri(_) => return None,
         Term::Blank(_) => return Some("blank"),
+        Term::Triple(_) => return Some(Feature::TRIPLE_TERM.name()),
         Term::Literal(literal) => &literal.datatype,
     };
     Some(match datatype {
@@ -176,6 +177,7 @@ fn family(term: &Term) -> Option<&'static str> {
         Datatype::Xsd(Xsd::Float | Xsd::Double) => "floating-point",
         Datatype::Xsd(Xsd::DateTime) => "datetime",
         Datatype::Xsd(_) => "derived-integer",
+        Datatype::Tagged(language) if language.direction().is_some() => Feature::BASE_DIRECTION.name(),
         Datatype::Tagged(_) => "language-tag",
         Datatype::Other(_) => "other-datatype",
     })
@@ -197,16 +199,16 @@ pub(super) fn for_each_constant(steps: &[Step], each: &mut dyn FnMut(&Term)) {
     for step in steps {
         step.walk(&mut Constants(each));
         if let Step::GraphStore(request) = step {
-            request.body.iter().flat_map(Triple::terms).for_each(&mut *each);
+            request.body.iter().for_each(|triple| Term::each(triple, each));
         }
     }
 }
 
-/// The terms of the data, then the constants of the steps.
+/// The terms of the data, then the constants of the steps. A triple term is followed by its parts.
 pub fn for_each_term(case: &Case, each: &mut dyn FnMut(&Term)) {
     for (name, graph) in case.data.graphs() {
         name.iter().for_each(|name| each(&(*name).clone().into()));
-        graph.iter().flat_map(Triple::terms).for_each(&mut *each);
+        graph.iter().for_each(|triple| Term::each(triple, each));
     }
     for_each_constant(&case.steps, each);
 }

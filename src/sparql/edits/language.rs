@@ -69,7 +69,7 @@ impl Edits for Sparql {
     }
 
     fn is_anonymous(term: &Term) -> bool {
-        term.is_blank()
+        term.has_blank()
     }
 }
 

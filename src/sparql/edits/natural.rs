@@ -68,7 +68,7 @@ fn readable_names(case: &Case) -> Option<BTreeMap<Term, Term>> {
     Path::each(&case.steps, &mut |path| Iri::each(path, &mut |iri| choose(iri.clone().into(), RELATIONS)));
     for (graph, triple) in case.data.quads() {
         graph.into_iter().for_each(|graph| choose(graph.clone().into(), GRAPHS));
-        choose(triple.predicate.clone(), properties_for(&triple.object));
+        triple.with_nested().for_each(|it| choose(it.predicate.clone(), properties_for(&it.object)));
     }
     let mut names = BTreeMap::new();
     for (term, choices) in choices {

@@ -7,7 +7,9 @@ use indexmap::IndexSet;
 use super::case_features::for_each_term;
 use super::context::{Candidate, NAMESPACE};
 use super::passes::map_terms;
-use crate::sparql::syntax::{Case, Iri, Path, RDF, Site, Step, Term, Triple, Var, Walk, XSD};
+use crate::sparql::syntax::{
+    Case, Iri, Node, Path, RDF, RDF_REIFIES, Site, Step, Term, Triple, Var, Walk, XSD,
+};
 
 /// From the plainest names to the most cautious, for a failure that hangs on the order or text of IRIs.
 pub fn renamings(case: &Case) -> Vec<Candidate> {
@@ -16,7 +18,10 @@ pub fn renamings(case: &Case) -> Vec<Candidate> {
     let iris: Vec<_> = terms.iter().filter_map(Term::as_iri).collect();
     let mut own: Vec<_> =
         iris.iter().copied().filter(|iri| !iri.as_str().starts_with("http://www.w3.org/")).collect();
-    let by_role = [names_by_role(case, &iris), names_by_role(case, &own)];
+    // The syntax of reifiers spells this one without its name.
+    let renamable: Vec<_> =
+        iris.iter().copied().filter(|iri| iri.as_str() != RDF_REIFIES || !has_reifiers(case)).collect();
+    let by_role = [names_by_role(case, &renamable), names_by_role(case, &own)];
     own.sort();
     let letters = ('a'..='z').map(|letter| Term::iri(format!("{NAMESPACE}{letter}")));
     let in_order = own.into_iter().map(|iri| Term::from(iri.clone())).zip(letters).collect();
@@ -36,16 +41,23 @@ pub fn renamings(case: &Case) -> Vec<Candidate> {
     renamed.collect()
 }
 
+fn has_reifiers(case: &Case) -> bool {
+    Node::count(&case.steps, |node| matches!(node, Node::Reified(..) | Node::Annotated(..))) > 0
+}
+
 fn names_by_role(case: &Case, iris: &[&Iri]) -> BTreeMap<Term, Term> {
     let mut predicates: BTreeSet<_> =
         case.data.quads().filter_map(|(_, triple)| triple.predicate.as_iri().cloned()).collect();
+    for_each_term(case, &mut |term| {
+        predicates.extend(term.as_triple().and_then(|it| it.predicate.as_iri().cloned()))
+    });
     Path::each(&case.steps, &mut |path| Iri::each(path, &mut |iri| _ = predicates.insert(iri.clone())));
-    let mut nodes: BTreeSet<_> = case.data.quads().flat_map(|(_, triple)| triple.terms()).cloned().collect();
+    let mut nodes: BTreeSet<_> = case.data.quads().flat_map(|(_, triple)| triple.leaves()).cloned().collect();
     Term::each(&case.steps, &mut |term| _ = nodes.insert(term.clone()));
     for step in &case.steps {
         if let Step::GraphStore(request) = step {
             predicates.extend(request.body.iter().filter_map(|triple| triple.predicate.as_iri().cloned()));
-            nodes.extend(request.body.iter().flat_map(Triple::terms).cloned());
+            nodes.extend(request.body.iter().flat_map(Triple::leaves).cloned());
         }
     }
     let mut names = [names("gh"), names("pqr"), names("abcdef")];

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::case_features::features_of;
-use crate::sparql::generate::Feature;
+use crate::sparql::generate::{Family, Feature};
 #[cfg(feature = "internals")]
 use crate::sparql::syntax::Case;
 use crate::sparql::syntax::{
@@ -71,14 +71,19 @@ impl Weight {
 
 /// Of siblings such as `<` and `>`, the one that is listed first among the features is the lighter.
 pub(super) fn feature_weight(feature: Feature) -> usize {
-    static PLACES: LazyLock<FxHashMap<Feature, usize>> =
-        LazyLock::new(|| Feature::all().into_iter().zip(0..).collect());
+    static PLACES: LazyLock<FxHashMap<Feature, usize>> = LazyLock::new(|| {
+        let mut features = Feature::all();
+        features.sort_by_key(|it| it.family() == Family::Sparql12);
+        features.into_iter().zip(0..).collect()
+    });
     match feature {
         Feature::SELECT | Feature::EMPTY_GROUP | Feature::COUNT_STAR => 0,
         Feature::PREDICATE_VARIABLE | Feature::BLANK_NODE | Feature::REPEATED_VARIABLE => 2,
         Feature::SELECT_EXPRESSION => 5,
         Feature::VALUES | Feature::UNDEF | Feature::BOUND => 10,
         Feature::NOT => 12,
+        // Less than VALUES, so that a triple term stays in the query where the failure allows.
+        Feature::TRIPLE_TERM | Feature::BASE_DIRECTION => 6,
         // More than VALUES beside a nested group, which means the same where nothing is grouped.
         Feature::TRAILING_VALUES => 2 * OPERATOR,
         _ if feature == Feature::of_builtin(Builtin::Str) => 14,
@@ -91,6 +96,9 @@ pub(super) fn term_weight(term: &Term) -> usize {
     let literal = match term {
         Term::Iri(_) => return 0,
         Term::Blank(_) => return 8 * KIND,
+        Term::Triple(triple) => {
+            return 12 * KIND + triple.terms().into_iter().map(term_weight).sum::<usize>();
+        }
         Term::Literal(literal) => literal,
     };
     let kind = match &literal.datatype {
@@ -100,7 +108,7 @@ pub(super) fn term_weight(term: &Term) -> usize {
         Datatype::Xsd(Xsd::Decimal) => 4,
         Datatype::Xsd(Xsd::Double) => 5,
         Datatype::Xsd(Xsd::Float) => 6,
-        Datatype::Tagged(_) => 7,
+        Datatype::Tagged(language) => 7 + usize::from(language.direction().is_some()),
         Datatype::Xsd(Xsd::DateTime) => 9,
         Datatype::Xsd(_) => 10,
         Datatype::Other(_) => 11,
@@ -146,10 +154,13 @@ impl Visit for Weight {
     }
 
     fn node(&mut self, node: &Node) {
-        if matches!(node, Node::Anonymous(_) | Node::List(_)) {
-            self.constructs += SPELLING;
-            self.nodes += 1;
-        }
+        self.constructs += match node {
+            Node::Var(_) | Node::Term(_) => return,
+            Node::Anonymous(_) | Node::List(_) | Node::TripleTerm(_) => SPELLING,
+            Node::Reified(..) => OPERATOR,
+            Node::Annotated(_, annotations) => OPERATOR * annotations.len(),
+        };
+        self.nodes += 1;
     }
 
     fn path(&mut self, path: &Path) {

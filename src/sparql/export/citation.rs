@@ -6,7 +6,8 @@ use crate::sparql::generate::{Feature, Features};
 use crate::sparql::record::Finding;
 
 /// Each document's name in a section, its full name and its address. SPARQL 1.1 Query goes unnamed.
-const DOCUMENTS: [(&str, &str, &str); 6] = [
+const DOCUMENTS: [(&str, &str, &str); 7] = [
+    ("1.2 ", "SPARQL 1.2 Query, draft of 30 July 2026", "https://www.w3.org/TR/sparql12-query/"),
     ("Update ", "SPARQL 1.1 Update", "https://www.w3.org/TR/sparql11-update/"),
     ("Graph Store ", "Graph Store Protocol", "https://www.w3.org/TR/sparql11-http-rdf-update/"),
     ("Federated Query ", "SPARQL 1.1 Federated Query", "https://www.w3.org/TR/sparql11-federated-query/"),

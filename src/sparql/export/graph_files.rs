@@ -50,13 +50,7 @@ impl FileNames {
 
     pub fn answer(&self, answer: &Answer) -> Answer {
         let mut renamed = answer.clone();
-        match &mut renamed {
-            Answer::Solutions(solutions) => {
-                solutions.rows.iter_mut().flatten().flatten().for_each(|term| *term = self.term(term));
-            }
-            Answer::Graph(triples) => triples.iter_mut().for_each(|it| *it = it.map(|term| self.term(term))),
-            Answer::Boolean(_) => {}
-        }
+        renamed.change_leaves(|term| self.term(term));
         renamed
     }
 
@@ -66,6 +60,7 @@ impl FileNames {
             Term::Iri(iri) => self.0.values().any(|file| file == iri),
             Term::Literal(literal) => literal.lexical.contains(|c: char| c < ' ' && !"\t\n\r".contains(c)),
             Term::Blank(_) => false,
+            Term::Triple(triple) => triple.leaves().any(|leaf| self.needs_turtle(leaf)),
         }
     }
 }

@@ -22,6 +22,7 @@ fn next(text: &str, first: char) -> (&'static str, usize) {
     match first {
         '#' => ("comment", run(&|c| c != '\n')),
         '"' | '\'' => ("string", string_length(text, first)),
+        '<' if text.starts_with("<<") => ("", 2),
         '<' => match run(&|c| c > ' ' && !"<>\"{}|^`".contains(c)) {
             end if text[end..].starts_with('>') => ("iri", end + 1),
             _ => ("", after),

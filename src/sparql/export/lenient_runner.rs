@@ -8,8 +8,8 @@ use crate::finding::Deviation;
 use crate::sparql::record::{Finding, Outcome};
 use crate::sparql::referee::{Datum, Value};
 use crate::sparql::syntax::{
-    Answer, Body, Builtin, Duplicates, Element, Expr, Form, Function, Group, Projected, Projection, Query,
-    Solutions, SubSelect, Term, Var,
+    Answer, Body, Builtin, Duplicates, Element, Expr, Form, Function, Group, Language, Literal, Projected,
+    Projection, Query, Solutions, SubSelect, Term, Var,
 };
 
 /// A query on which such a runner sees what is wrong, and a remark that says what was changed.
@@ -94,7 +94,10 @@ fn with_parts_of_literals(
 /// The function that tells two literals of one value apart, and a name for its column.
 fn telling_part(one: &Term, other: &Term) -> Option<(&'static str, Builtin)> {
     let (one, other) = (one.as_literal()?, other.as_literal()?);
-    Some(if one.language() != other.language() {
+    let direction = |literal: &Literal| literal.language().and_then(Language::direction);
+    Some(if direction(one) != direction(other) {
+        ("direction", Builtin::LangDir)
+    } else if one.language() != other.language() {
         ("language", Builtin::Lang)
     } else if one.datatype != other.datatype {
         ("datatype", Builtin::Datatype)
@@ -129,5 +132,6 @@ fn value_of(term: &Term) -> String {
         (Term::Literal(literal), _) => format!("{:?}", literal.lexical),
         (Term::Blank(_), _) => "[]".to_owned(),
         (Term::Iri(iri), _) => iri.to_string(),
+        (Term::Triple(triple), _) => format!("{:?}", triple.terms().map(value_of)),
     }
 }

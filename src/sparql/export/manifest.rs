@@ -230,7 +230,7 @@ impl Test {
                 let terms = || solutions.rows.iter().flatten().flatten();
                 checks_order &= is_sorted;
                 // RDF4J's check of order compares the labels of blank nodes.
-                if checks_order && !terms().any(Term::is_blank) {
+                if checks_order && !terms().any(Term::has_blank) {
                     self.properties.push("mf:checkOrder true".to_owned());
                 }
                 if checks_order || terms().any(|term| names.needs_turtle(term)) {

@@ -149,7 +149,7 @@ fn drawing(name: Option<&Iri>, graph: &Graph, prologue: &Prologue) -> Drawing {
     let class = |term: &Term| match term {
         Term::Iri(_) => "resource",
         Term::Blank(_) => "blank",
-        Term::Literal(_) => "literal",
+        Term::Literal(_) | Term::Triple(_) => "literal",
     };
     Drawing {
         caption,

@@ -82,6 +82,11 @@ impl<'r> Builder<'r> {
         self.style.chance(self.random, feature, usual)
     }
 
+    /// Like [`Builder::chance`], for a feature of SPARQL 1.2.
+    pub fn dares(&mut self, feature: Feature, usual: usize) -> bool {
+        self.style.dares(self.random, feature, usual)
+    }
+
     pub fn has_dataset_clause(&self) -> bool {
         self.default_graphs[..] != [0]
     }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::sorts::{GRAPH_NAME, Sorts};
 use crate::runtime::Random;
-use crate::sparql::syntax::{Dataset, Iri, Query, Term, Visit, Walk};
+use crate::sparql::syntax::{Dataset, Iri, Query, RDF_REIFIES, Term, Triple, Visit, Walk};
 
 /// Graphs by their place in the catalog, where the default graph is 0.
 pub type GraphNumbers = SmallVec<[usize; 4]>;
@@ -19,6 +19,17 @@ pub struct Edge<'c> {
     pub subject: &'c Term,
     pub predicate: &'c Term,
     pub object: &'c Term,
+}
+
+impl<'c> Edge<'c> {
+    pub fn triple(self) -> Triple {
+        Triple::new(self.subject.clone(), self.predicate.clone(), self.object.clone())
+    }
+
+    pub fn reifies(self) -> bool {
+        self.predicate.as_iri().is_some_and(|iri| iri.as_str() == RDF_REIFIES)
+            && self.object.as_triple().is_some()
+    }
 }
 
 #[derive(Default)]
@@ -135,7 +146,7 @@ impl Catalog {
 
 impl Visit for Catalog {
     fn term(&mut self, term: &Term) {
-        if term.as_literal().is_some() {
+        if !term.is_resource() {
             self.count(term);
         }
     }

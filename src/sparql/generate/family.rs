@@ -24,6 +24,8 @@ pub enum Family {
     Protocol,
     Sizes,
     Extensions,
+    /// Generated only on request.
+    Sparql12,
 }
 
 impl Family {
@@ -50,6 +52,7 @@ impl Family {
             Family::Protocol => "protocol",
             Family::Sizes => "sizes",
             Family::Extensions => "extensions",
+            Family::Sparql12 => "sparql-1.2",
         }
     }
 

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::Family;
 use crate::sparql::referee::TemporalType;
-use crate::sparql::syntax::{BinaryOp, Builtin, Dimension, Function, SetFunction, Variation, Xsd};
+use crate::sparql::syntax::{BinaryOp, Builtin, Dimension, Function, Novelty, SetFunction, Variation, Xsd};
 
 /// One part of the language. The named constants come first, then a feature for each built-in function,
 /// each cast, each variation and each dimension.
@@ -72,6 +72,10 @@ features! {
         GRAPH_STORE_POST "Graph Store §5.5",
     }
     Foreign { SERVICE "Federated Query §2", LOAD "Update §3.1.4", EXTENSION_FUNCTION "§17.6" }
+    Sparql12 {
+        TRIPLE_TERM "1.2 §18.1.3", REIFIED_TRIPLE "1.2 §19.7", ANNOTATION "1.2 §19.7", BASE_DIRECTION "1.2 §17.4.3",
+        VERSION "1.2 §4.3", DOUBLE_NEGATION "1.2 §19.7",
+    }
 }
 
 /// What a store lacks that has no dataset clause and no GRAPH.
@@ -95,6 +99,9 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     };
     let named = NAMED.iter().map(|(name, section, family)| entry(name, section, *family));
     let builtins = Builtin::ALL.iter().map(|builtin| {
+        if builtin.is_of_1_2() {
+            return entry(builtin.keyword(), &format!("1.2 §{}", builtin.section()), Family::Sparql12);
+        }
         let family = FUNCTION_FAMILIES.iter().find(|(section, _)| builtin.section().starts_with(section));
         entry(
             builtin.keyword(),
@@ -163,6 +170,11 @@ impl Feature {
             || self.variation().is_some_and(Variation::is_of_writes)
     }
 
+    /// Whether it is a built-in function.
+    pub fn is_function(self) -> bool {
+        self.family().is_builtin() || (NAMED.len()..NAMED.len() + Builtin::ALL.len()).contains(&self.index())
+    }
+
     pub(super) fn index(self) -> usize {
         usize::from(self.0)
     }
@@ -185,11 +197,24 @@ impl Feature {
     pub fn of_function(function: &Function) -> Feature {
         match function {
             Function::Builtin(builtin) => Self::of_builtin(*builtin),
+            Function::TripleTerm => Feature::TRIPLE_TERM,
             Function::Cast(target) => Self::of_cast(*target),
             Function::Extension { iri, .. } if TemporalType::of_cast(iri.as_str()).is_some() => {
                 Feature::DATE_CASTS
             }
             Function::Extension { .. } => Feature::EXTENSION_FUNCTION,
+        }
+    }
+
+    pub(super) fn of_novelty(novelty: Novelty) -> Feature {
+        match novelty {
+            Novelty::TripleTerm => Feature::TRIPLE_TERM,
+            Novelty::ReifiedTriple => Feature::REIFIED_TRIPLE,
+            Novelty::Annotation => Feature::ANNOTATION,
+            Novelty::BaseDirection => Feature::BASE_DIRECTION,
+            Novelty::Version => Feature::VERSION,
+            Novelty::DoubleNegation => Feature::DOUBLE_NEGATION,
+            Novelty::Function(builtin) => Feature::of_builtin(builtin),
         }
     }
 
@@ -227,7 +252,7 @@ impl Feature {
         self.name() == name
             || self.family().name() == name
             || (name == NAMED_GRAPHS && self.family() == Family::Datasets)
-            || (name == "functions" && self.family().is_builtin())
+            || (name == "functions" && self.is_function())
     }
 }
 

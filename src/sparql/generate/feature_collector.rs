@@ -2,9 +2,9 @@
 
 use super::{Feature, Features};
 use crate::sparql::syntax::{
-    Body, Direction, Duplicates, Element, Expr, Form, GraphStoreMethod, Group, Node, Operation, Path,
-    Projected, Projection, Property, Quads, Query, Sizes, Step, Term, Transfer, Triples, UnaryOp, Values,
-    Var, VarOrIri, Variations, Verb, Visit, Walk,
+    Body, Direction, Duplicates, Element, Expr, Form, GraphStoreMethod, Group, Node, Novelty, Operation,
+    Path, Projected, Projection, Property, Quads, Query, Sizes, Step, Term, Transfer, Triple, Triples,
+    UnaryOp, Values, Var, VarOrIri, Variations, Verb, Visit, Walk,
 };
 
 impl Features {
@@ -40,6 +40,7 @@ impl Features {
                 GraphStoreMethod::Post => Feature::GRAPH_STORE_POST,
                 GraphStoreMethod::Delete => Feature::GRAPH_STORE_DELETE,
             }])
+            .union(Features::of_triples(&request.body))
             .with_variations(request.variations),
         }
     }
@@ -48,7 +49,17 @@ impl Features {
     pub fn of_part(part: &impl Walk) -> Features {
         let mut feature_collector = FeatureCollector(Features::default());
         part.walk(&mut feature_collector);
-        feature_collector.0
+        feature_collector.0.with_novelties(part)
+    }
+
+    /// The kinds of term among these that only RDF 1.2 has.
+    pub fn of_triples<'a>(triples: impl IntoIterator<Item = &'a Triple>) -> Features {
+        triples.into_iter().filter(|it| it.uses_1_2()).fold(Features::default(), Features::with_novelties)
+    }
+
+    fn with_novelties(mut self, part: &impl Walk) -> Features {
+        Novelty::each(part, &mut |novelty| self.insert(Feature::of_novelty(novelty)));
+        self
     }
 }
 
@@ -146,10 +157,15 @@ impl Visit for FeatureCollector {
     fn node(&mut self, node: &Node) {
         self.note(matches!(node, Node::Anonymous(_) | Node::Term(Term::Blank(_))), Feature::BLANK_NODE);
         self.note(matches!(node, Node::List(_)), Feature::LIST);
-        if let Node::Anonymous(properties) = node {
-            let has_variable = properties.iter().any(|property| matches!(property.verb, Verb::Var(_)));
-            self.note(has_variable, Feature::PREDICATE_VARIABLE);
-        }
+        let is_var = |verb: &Verb| matches!(verb, Verb::Var(_));
+        let has_variable = |properties: &[Property]| properties.iter().any(|property| is_var(&property.verb));
+        let has_variable = match node {
+            Node::Anonymous(properties) => has_variable(properties),
+            Node::Annotated(_, annotations) => annotations.iter().any(|it| has_variable(&it.properties)),
+            Node::TripleTerm(triple) | Node::Reified(triple, _) => is_var(&triple.verb),
+            _ => false,
+        };
+        self.note(has_variable, Feature::PREDICATE_VARIABLE);
     }
 
     fn path(&mut self, path: &Path) {

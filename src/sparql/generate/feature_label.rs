@@ -57,6 +57,11 @@ impl Feature {
             Feature::MULTIPLE_OPERATIONS => "several operations",
             Feature::DATE_CASTS => "a cast to a date, time or duration",
             Feature::EXTENSION_FUNCTION => "an extension function",
+            Feature::TRIPLE_TERM => "a triple term",
+            Feature::REIFIED_TRIPLE => "a reified triple",
+            Feature::ANNOTATION => "an annotation",
+            Feature::BASE_DIRECTION => "a base direction",
+            Feature::DOUBLE_NEGATION => "operator !!",
             _ => {
                 let keyword = name.to_ascii_uppercase();
                 return match self.family() {

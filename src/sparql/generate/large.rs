@@ -75,7 +75,7 @@ impl Large {
                 data.insert(None, Triple::new(node(number), next.clone(), node(number + 1)));
             }
         }
-        let prologue = Prologue { base: None, prefixes: vec![("".into(), Iri::new(NAMESPACE))] };
+        let prologue = Prologue::of_prefixes([("".into(), Iri::new(NAMESPACE))]);
         (Large { random, nodes, round, written: 0 }, data, prologue)
     }
 

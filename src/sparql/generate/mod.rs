@@ -11,6 +11,7 @@ mod feature_label;
 mod large;
 mod mutate;
 mod query;
+mod reification;
 mod respell;
 mod rewrite;
 mod round;
@@ -22,6 +23,8 @@ mod updates;
 mod vary;
 
 use std::sync::Arc;
+
+use crate::runtime::Random;
 
 pub use data::UserData;
 pub use family::Family;
@@ -36,6 +39,8 @@ pub use updates::{RARE_WRITES, rare_writes, update_steps};
 pub struct Settings {
     /// The number of quads in a round's dataset.
     pub triples: usize,
+    /// Also generate SPARQL 1.2.
+    pub has_1_2: bool,
     pub without: Features,
     /// Mutate queries from the pool.
     pub mutation: bool,
@@ -47,6 +52,20 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Settings { triples: 50, without: Features::default(), mutation: true, feedback: true, data: None }
+        Settings {
+            triples: 50,
+            has_1_2: false,
+            without: Features::default(),
+            mutation: true,
+            feedback: true,
+            data: None,
+        }
+    }
+}
+
+impl Settings {
+    /// Whether to use a feature of SPARQL 1.2 that has this chance in percent. It draws nothing if that is left out.
+    fn dares(&self, random: &mut Random, feature: Feature, chance: usize) -> bool {
+        self.has_1_2 && !self.without.contains(feature) && random.percent(chance)
     }
 }

@@ -1,8 +1,11 @@
 //! The last step for a query: choices that the grammar leaves free and that do not change its meaning.
 
+use super::Feature;
+use super::style::Style;
 use crate::runtime::Random;
 use crate::sparql::syntax::{
-    Element, Expr, Form, Group, Node, Often, Prologue, Query, Spelling, Term, Triples, VisitMut, Walk,
+    Edition, Element, Expr, Form, Group, Node, Often, Prologue, Query, Spelling, Term, Triples, VisitMut,
+    Walk,
 };
 
 /// Mostly the round's prefixes; else some of them, or a BASE.
@@ -29,6 +32,20 @@ pub fn respell(random: &mut Random, query: &mut Query) {
     if query.form != Form::ConstructWhere {
         query.walk_mut(&mut Structure { random, labels: 0, expands: true });
     }
+}
+
+/// `!!`, and a VERSION that the query conforms to.
+pub fn in_1_2(random: &mut Random, style: &Style, query: &mut Query) {
+    query.spelling.bare_negation = style.dares(random, Feature::DOUBLE_NEGATION, 60);
+    if style.dares(random, Feature::VERSION, 10) {
+        let label = version_label(random, query);
+        query.prologue.version = Some(label.into());
+    }
+}
+
+/// Not `1.1`, which the draft discourages (1.2 §4.3.1).
+pub fn version_label(random: &mut Random, request: &impl Walk) -> &'static str {
+    random.one_of(&[Edition::V1_2, Edition::V1_2Basic]).max(Edition::needed_by(request)).label()
 }
 
 struct Structure<'a> {

@@ -87,7 +87,7 @@ impl Round {
         let size = settings.triples.max(1);
         let (data, prologue) = match &settings.data {
             Some(user_data) => user_data.sample(&mut random, size),
-            None => data::dataset(&mut random, size, literals),
+            None => data::dataset(&mut random, size, literals, settings),
         };
         Self::with_literals(Arc::new(data), prologue, random, settings, literals)
     }
@@ -96,7 +96,7 @@ impl Round {
         let mut random = Random::new(&[seed, number, supplement as u64]);
         if supplement == Supplement::Rare {
             let beyond = number % 2 == 1;
-            let (data, prologue) = data::rare_dataset(&mut random, number / 2, beyond);
+            let (data, prologue) = data::rare_dataset(&mut random, number / 2, beyond, settings);
             let round =
                 Self::with_literals(Arc::new(data), prologue, random, settings, Literals::Rare { beyond });
             return Round { variety: Variety::new(&round.random, settings.without, [50, 50]), ..round };
@@ -219,6 +219,7 @@ impl Round {
             }
         } else {
             respell::respell(&mut self.random, &mut query);
+            respell::in_1_2(&mut self.random, &self.style, &mut query);
         }
         features = features.union(Features::of_query(&query));
         if features.intersects(self.style.without) || query.validate().is_err() {

@@ -22,6 +22,7 @@ pub const BOOLEAN: Sorts = Sorts(1 << 8);
 pub const DATE_TIME: Sorts = Sorts(1 << 9);
 /// A literal of a datatype that SPARQL has no operators for.
 pub const OPAQUE: Sorts = Sorts(1 << 10);
+pub const TRIPLE: Sorts = Sorts(1 << 11);
 
 pub const NODE: Sorts = BLANK.or(IRI).or(GRAPH_NAME);
 pub const TEXT: Sorts = STRING.or(TAGGED);
@@ -29,7 +30,7 @@ pub const NUMBER: Sorts = INTEGER.or(DECIMAL).or(FLOATING);
 pub const LITERAL: Sorts = TEXT.or(NUMBER).or(BOOLEAN).or(DATE_TIME).or(OPAQUE);
 /// What STR accepts.
 pub const READABLE: Sorts = LITERAL.or(IRI);
-pub const ANY: Sorts = LITERAL.or(NODE);
+pub const ANY: Sorts = LITERAL.or(NODE).or(TRIPLE);
 
 /// The sets within which `<` is defined (§17.3).
 pub const ORDERED: [Sorts; 4] = [NUMBER, STRING, DATE_TIME, BOOLEAN];
@@ -40,6 +41,7 @@ impl Sorts {
         let literal = match term {
             Term::Blank(_) => return BLANK,
             Term::Iri(_) => return IRI,
+            Term::Triple(_) => return TRIPLE,
             Term::Literal(literal) => literal,
         };
         match literal.datatype {

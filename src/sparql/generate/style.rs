@@ -1,7 +1,7 @@
 //! What a round draws once and all its queries share.
 
 use super::data::Literals;
-use super::{Feature, Features, Settings};
+use super::{Family, Feature, Features, Settings};
 use crate::runtime::Random;
 use crate::sparql::syntax::Var;
 
@@ -9,8 +9,15 @@ use crate::sparql::syntax::Var;
 const EVEN: usize = 2;
 
 /// Too much else depends on these for a round to do without them.
-const STAPLES: [Feature; 6] =
-    [Feature::SELECT, Feature::FILTER, Feature::BIND, Feature::VALUES, Feature::EQUAL, Feature::GRAPH];
+const STAPLES: [Feature; 7] = [
+    Feature::SELECT,
+    Feature::FILTER,
+    Feature::BIND,
+    Feature::VALUES,
+    Feature::EQUAL,
+    Feature::GRAPH,
+    Feature::TRIPLE_TERM,
+];
 
 pub struct Style {
     pub literals: Literals,
@@ -25,7 +32,10 @@ pub struct Style {
 impl Style {
     pub fn new(random: &mut Random, literals: Literals, settings: &Settings) -> Self {
         let mut emphasis = [0; 256];
-        for feature in Feature::all().into_iter().filter(|it| it.family().is_of_constructs()) {
+        let is_drawn = |it: &Feature| {
+            it.family().is_of_constructs() || settings.has_1_2 && it.family() == Family::Sparql12
+        };
+        for feature in Feature::all().into_iter().filter(is_drawn) {
             emphasis[feature.index()] = match random.below(100) {
                 _ if settings.without.contains(feature) => 0,
                 _ if STAPLES.contains(&feature) => EVEN,
@@ -57,5 +67,10 @@ impl Style {
     pub fn chance(&self, random: &mut Random, feature: Feature, usual: usize) -> bool {
         let weight = self.weight(feature, usual);
         random.below(weight + self.even_weight(100 - usual)) < weight
+    }
+
+    /// Like [`Style::chance`] for a feature of SPARQL 1.2. It draws nothing in a round without that feature.
+    pub fn dares(&self, random: &mut Random, feature: Feature, usual: usize) -> bool {
+        self.weight(feature, usual) > 0 && self.chance(random, feature, usual)
     }
 }

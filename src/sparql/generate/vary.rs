@@ -145,7 +145,9 @@ impl Variety {
                     // JSON is what most stores are asked for anyway.
                     let formats = &Variation::RESULTS[usize::from(self.random.percent(80))..];
                     // CSV is held against a second answer, for which a store may choose anew.
-                    let is_fixed = expectation.freedoms.is_empty();
+                    let is_fixed = expectation.freedoms.is_empty()
+                        // The draft of how CSV writes a triple term is still changing.
+                        && expectation.answer.terms().all(|term| term.as_triple().is_none());
                     self.add(&mut variations, formats, |it| match it {
                         Variation::ResultsXml => fits_xml,
                         Variation::ResultsCsv => is_fixed,

@@ -14,7 +14,7 @@ const MOST_WORK: usize = 2_000_000;
 
 /// `blind` matches the rows with all blank nodes taken for one.
 pub(super) fn can_be_mapped(blind: &Comparison, rows: &[Cells]) -> bool {
-    if !rows.iter().flatten().flatten().any(Term::is_blank) {
+    if !rows.iter().flatten().flatten().any(Term::has_blank) {
         return true;
     }
     if let Some((ours, theirs)) = as_structures(blind, rows) {
@@ -31,7 +31,7 @@ pub(super) fn can_be_mapped(blind: &Comparison, rows: &[Cells]) -> bool {
     cost > MOST_WORK || {
         let comparison = Comparison::new(blind.bounds, rows, Labels::Open);
         let theirs: IndexSet<&Term, FxBuildHasher> =
-            rows.iter().flatten().flatten().filter(|term| term.is_blank()).collect();
+            rows.iter().flatten().flatten().flat_map(Term::leaves).filter(|term| term.is_blank()).collect();
         let mut search = LabelSearch {
             comparison: &comparison,
             table: FxHashMap::default(),
@@ -49,7 +49,7 @@ fn as_structures<'a>(blind: &Comparison<'a>, rows: &'a [Cells]) -> Option<(Struc
             && cell
                 .alternatives()
                 .iter()
-                .any(|one| one.is_anything() || one.term().is_some_and(Term::is_blank))
+                .any(|one| one.is_anything() || one.term().is_some_and(Term::has_blank))
     };
     let is_rigid = blind
         .wanted
@@ -97,12 +97,13 @@ impl<'a> LabelSearch<'_, 'a> {
         let Some((label, rest)) = labels.split_first() else { return true };
         let mut options = IndexSet::<Option<&'a Term>, FxBuildHasher>::default();
         for (given, candidates) in self.comparison.given.iter().zip(&candidates) {
-            for column in (0..given.terms.len()).filter(|column| given.terms[*column].as_ref() == Some(label))
-            {
+            let has_label =
+                |column: &usize| given.terms[*column].iter().flat_map(Term::leaves).any(|it| it == *label);
+            for column in (0..given.terms.len()).filter(has_label) {
                 let cells = candidates
                     .iter()
                     .flat_map(|wanted| self.comparison.wanted[*wanted].cells[column].alternatives());
-                let blanks = cells.filter_map(|cell| cell.datum().map(|datum| &datum.term));
+                let blanks = cells.filter_map(Cell::datum).flat_map(|datum| datum.term.leaves());
                 options.extend(blanks.filter(|ours| ours.is_blank() && !taken.contains(ours)).map(Some));
             }
         }

@@ -137,7 +137,7 @@ impl<'a> Comparison<'a> {
         let is_key = |column: &usize| unclassed(*column) <= MOST_UNCLASSED_ROWS.min(self.wanted.len() / 4);
         let columns: Vec<usize> = (0..self.bounds.vars.len()).filter(is_key).collect();
         let class = |datum: Option<&Datum>| match datum {
-            Some(datum) if labels == Labels::Compared || !datum.term.is_blank() => Some(datum.class),
+            Some(datum) if labels == Labels::Compared || !datum.term.has_blank() => Some(datum.class),
             _ => Some(0),
         };
         let class_of_cell = |cell: &Cell| cell.class().and(class(cell.example().map(|datum| &**datum)));

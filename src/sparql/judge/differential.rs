@@ -60,10 +60,11 @@ fn distinct(rows: &[Cells]) -> Vec<Cells> {
 
 /// Nobody knows here which values were computed, so any spelling and the last digits are allowed for.
 pub(super) fn by_value(term: Option<Term>) -> Cell {
-    let Some(mut datum) = term.map(Datum::new) else { return Cell::Unbound };
+    let Some(whole) = term.map(Datum::new) else { return Cell::Unbound };
+    let mut datum = whole.innermost().clone();
     datum.origin = datum.has_spellings().then_some(ValueOrigin { freedom: Freedom::Spelling, source: 0 });
     datum.allow_for_rounding();
-    datum.into()
+    whole.with_innermost(datum).into()
 }
 
 fn bounds(query: &Query, vars: &[Var], rows: &[Cells]) -> Bounds {
@@ -159,7 +160,9 @@ impl Order {
             let slice = self.keys(slice);
             // A label or a spelling in one answer says nothing of the same in the other, so it makes no tie.
             let apart = |term: &Option<Term>| match term {
-                Some(Term::Blank(_)) => Term::blank("of the other answer").into(),
+                Some(term) if term.has_blank() => by_value(Some(term.map(|leaf| {
+                    if leaf.is_blank() { Term::blank("of the other answer") } else { leaf.clone() }
+                }))),
                 other => by_value(other.clone()),
             };
             self.keys_as(&rows[..rows.len().min(MOST_PAIRED_ROWS)], apart).iter().any(|row| {

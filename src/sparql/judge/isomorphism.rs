@@ -21,8 +21,11 @@ pub(super) struct Structure<'a> {
 
 impl<'a> Structure<'a> {
     pub fn push(&mut self, shape: u64, terms: impl Iterator<Item = &'a Term>) {
-        let nodes: Vec<usize> =
-            terms.filter(|term| term.is_blank()).map(|term| self.labels.insert_full(term).0).collect();
+        let nodes: Vec<usize> = terms
+            .flat_map(Term::leaves)
+            .filter(|term| term.is_blank())
+            .map(|term| self.labels.insert_full(term).0)
+            .collect();
         if !nodes.is_empty() {
             self.rows.push((shape, nodes));
         }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::isomorphism::{self, Isomorphism, Structure};
 use super::{Cells, Mismatch, judge_failure, rows};
@@ -22,28 +23,23 @@ pub struct BlankTable(FxHashMap<Term, Term>);
 impl BlankTable {
     /// Of a store that keeps the labels that it was given.
     fn unchanged(data: &Dataset) -> Self {
-        let blanks = data.quads().flat_map(|(_, triple)| triple.terms()).filter(|term| term.is_blank());
+        let blanks = data.quads().flat_map(|(_, triple)| triple.leaves()).filter(|term| term.is_blank());
         BlankTable(blanks.map(|term| (term.clone(), term.clone())).collect())
     }
 
     /// Gives the blank nodes of an answer our labels, and keeps the others apart from them.
     pub fn translate(&self, answer: &mut Answer) {
-        let terms: Box<dyn Iterator<Item = &mut Term>> = match answer {
-            _ if self.0.is_empty() => return,
-            Answer::Solutions(solutions) => Box::new(solutions.rows.iter_mut().flatten().flatten()),
-            Answer::Graph(triples) => {
-                Box::new(triples.iter_mut().flat_map(|triple| [&mut triple.subject, &mut triple.object]))
-            }
-            Answer::Boolean(_) => return,
-        };
+        if self.0.is_empty() || !answer.terms().any(Term::has_blank) {
+            return;
+        }
         let mut others = FxHashMap::<Term, Term>::default();
-        for term in terms.filter(|term| term.is_blank()) {
+        answer.change_leaves(|term| {
             let next = others.len() + 1;
             let other = || {
                 others.entry(term.clone()).or_insert_with(|| Term::blank(format!("rd2-other{next}"))).clone()
             };
-            *term = self.0.get(term).cloned().unwrap_or_else(other);
-        }
+            if term.is_blank() { self.0.get(term).cloned().unwrap_or_else(other) } else { term.clone() }
+        });
     }
 }
 
@@ -62,21 +58,18 @@ fn blind(term: &Term) -> Option<&Term> {
     Some(term).filter(|term| !term.is_blank())
 }
 
-/// A quad but for its object and the labels of its blank nodes.
+/// A quad but for its innermost object and the labels of its blank nodes.
 fn position((graph, triple): Quad) -> u64 {
-    hash_of((graph, blind(&triple.subject), &triple.predicate))
+    let start = hash_of((graph, blind(&triple.subject), &triple.predicate));
+    triple.with_nested().skip(1).fold(start, |hash, it| hash_of((hash, blind(&it.subject), &it.predicate)))
 }
 
 fn blind_quad(quad: Quad<'_>) -> (u64, Option<&Term>) {
-    (position(quad), blind(&quad.1.object))
+    (position(quad), blind(quad.1.object.innermost()))
 }
 
 fn blind_quads(data: &Dataset) -> FxHashSet<(u64, Option<&Term>)> {
     data.quads().map(blind_quad).collect()
-}
-
-fn has_blank(triple: &Triple) -> bool {
-    triple.terms().into_iter().any(Term::is_blank)
 }
 
 /// Sums of the quads' hashes. Large datasets are compared far sooner by these than by looking each quad up.
@@ -90,7 +83,7 @@ impl Digest {
     fn of(data: &Dataset) -> Self {
         let mut digest = Digest::default();
         for quad in data.quads() {
-            let sum = if has_blank(quad.1) { &mut digest.with_blanks } else { &mut digest.ground };
+            let sum = if quad.1.has_blank() { &mut digest.with_blanks } else { &mut digest.ground };
             // Not `hash_of`, which is so nearly linear that swapped objects could cancel out.
             *sum = sum.wrapping_add(BuildHasherDefault::<DefaultHasher>::new().hash_one(quad));
         }
@@ -156,7 +149,7 @@ pub fn judge_loading(loaded: &Dataset, read_back: &Dataset) -> Loading {
 
 /// A store may refuse data with an ill-typed literal, or one that it need not support.
 pub fn judge_failed_loading(data: &Dataset, failure: &Failure) -> Option<Mismatch> {
-    let excuse = |(_, triple): Quad| match Datum::new(triple.object.clone()) {
+    let excuse = |(_, triple): Quad| match Datum::new(triple.object.innermost().clone()) {
         Datum { value: Value::IllTyped, .. } => Some(Freedom::Rewriting),
         Datum { value: Value::Opaque, term: Term::Literal(literal), .. }
             if TemporalType::from_iri(literal.datatype.iri()).is_some() =>
@@ -176,9 +169,10 @@ pub fn judge_failed_loading(data: &Dataset, failure: &Failure) -> Option<Mismatc
 /// The quads with blank nodes, each once as far as `object` tells literals apart.
 fn structure<'a>(data: &'a Dataset, object: &dyn Fn(&Term) -> u64) -> Structure<'a> {
     let (mut structure, mut seen) = (Structure::default(), FxHashSet::default());
-    for quad @ (_, triple) in data.quads().filter(|(_, triple)| has_blank(triple)) {
-        let shape = hash_of((position(quad), blind(&triple.object).map(object)));
-        if seen.insert((shape, &triple.subject, Some(&triple.object).filter(|object| object.is_blank()))) {
+    for quad @ (_, triple) in data.quads().filter(|(_, triple)| triple.has_blank()) {
+        let shape = hash_of((position(quad), blind(triple.object.innermost()).map(object)));
+        let blanks: SmallVec<[&Term; 2]> = triple.leaves().filter(|term| term.is_blank()).collect();
+        if seen.insert((shape, blanks)) {
             structure.push(shape, triple.terms().into_iter());
         }
     }
@@ -191,11 +185,12 @@ fn bounds<'a>(kept: &[Quad<'a>], absent: &[Quad<'a>]) -> Bounds {
     let mergeable = mergeable_by_rounding(kept.iter().chain(absent).copied());
     let row = |((graph, triple), is_kept): (Quad<'a>, bool)| {
         let Triple { subject, predicate, object } = triple;
-        let is_first = seen.insert((graph, subject, predicate, meaning(object)));
+        let is_first = seen.insert((graph, subjects_and_predicates(triple), meaning(object.innermost())));
         let may_merge = !is_kept && mergeable.contains(&(graph, triple));
         let object = cells.entry((object, is_kept)).or_insert_with(|| stored_object(object, is_kept)).clone();
         // A triple that came back as it was cannot also stand for one that did not.
-        let is_required = is_first && !may_merge && !object.is_anything() || is_kept && !subject.is_blank();
+        let is_required = is_first && !may_merge && !may_be_lost(&object)
+            || is_kept && subjects_and_predicates(triple).iter().all(|term| !term.is_blank());
         let graph = graph.map_or(Cell::Unbound, |name| Term::from(name.clone()).into());
         let doubt = if is_required { Freedoms::NONE } else { Freedom::Rewriting.into() };
         (vec![subject.clone().into(), predicate.clone().into(), object, graph], doubt)
@@ -204,15 +199,24 @@ fn bounds<'a>(kept: &[Quad<'a>], absent: &[Quad<'a>]) -> Bounds {
     Bounds::of_rows(Bounds::quad_vars(), quads.map(row))
 }
 
+/// All of a triple but its innermost object.
+fn subjects_and_predicates(triple: &Triple) -> SmallVec<[&Term; 2]> {
+    triple.with_nested().flat_map(|it| [&it.subject, &it.predicate]).collect()
+}
+
+fn may_be_lost(object: &Cell) -> bool {
+    matches!(object.range(), Some(Range::Anything | Range::Shaped(TermRange::AnyLiteral, _)))
+}
+
 /// The quads that lawful rounding of their seconds can make one with another.
 fn mergeable_by_rounding<'a>(quads: impl Iterator<Item = Quad<'a>>) -> FxHashSet<Quad<'a>> {
     let mut by_outcome = FxHashMap::<_, Vec<(Quad, bool)>>::default();
     for quad @ (graph, triple) in quads {
-        let Some(value) = stored_value(&triple.object) else { continue };
+        let Some(value) = stored_value(triple.object.innermost()) else { continue };
         let roundings = value.roundings();
         let is_rounded = roundings.is_some();
         for outcome in roundings.map_or(vec![value], Vec::from) {
-            let key = (graph, &triple.subject, &triple.predicate, outcome);
+            let key = (graph, subjects_and_predicates(triple), outcome);
             by_outcome.entry(key).or_default().push((quad, is_rounded));
         }
     }
@@ -226,16 +230,21 @@ fn stored_object(object: &Term, is_kept: bool) -> Cell {
     if is_kept {
         return object.into();
     }
-    let range = match stored_value(&object.term) {
-        Some(StoredValue::IllTyped) => Range::Anything,
-        Some(value) => Range::Shaped(TermRange::Keeping(value.into()), object.into()),
-        None if matches!(object.value, Value::IllTyped) || object.beyond_requirements().is_some() => {
-            Range::Anything
+    let literal = object.innermost();
+    let shape = match stored_value(&literal.term) {
+        Some(StoredValue::IllTyped) => TermRange::AnyLiteral,
+        Some(value) => TermRange::Keeping(value.into()),
+        None if matches!(literal.value, Value::IllTyped) || literal.beyond_requirements().is_some() => {
+            TermRange::AnyLiteral
         }
-        None if object.has_spellings() => Range::Shaped(TermRange::AnyType, object.into()),
+        None if literal.has_spellings() => TermRange::AnyType,
         None => return object.into(),
     };
-    Cell::free(Freedom::Rewriting, range)
+    let is_anything = matches!(shape, TermRange::AnyLiteral) && object.parts().is_none();
+    Cell::free(
+        Freedom::Rewriting,
+        if is_anything { Range::Anything } else { Range::Shaped(shape, object.into()) },
+    )
 }
 
 /// The kinds of the literals that did not come back as they were, and a note with an example for each.
@@ -245,7 +254,7 @@ fn rewrites<'a>(
 ) -> (BTreeSet<Rewrite>, Vec<Mismatch>) {
     let mut by_position = FxHashMap::<u64, Vec<Quad>>::default();
     let is_typed = |(_, triple): &Quad| {
-        triple.object.as_literal().is_some_and(|literal| literal.xsd() != Some(Xsd::String))
+        triple.object.innermost().as_literal().is_some_and(|literal| literal.xsd() != Some(Xsd::String))
     };
     stored
         .quads()
@@ -254,9 +263,9 @@ fn rewrites<'a>(
     let (mut kinds, mut notes) = (BTreeSet::new(), BTreeMap::new());
     let as_row = |(graph, triple): Quad| quads(&Dataset::from_iter([(graph, triple.clone())]));
     for quad in absent {
-        let loaded = Datum::new(quad.1.object.clone());
+        let loaded = Datum::new(quad.1.object.innermost().clone());
         let others = by_position.get(&position(quad)).into_iter().flatten().take(1000);
-        let others = others.map(|other| (*other, Datum::new(other.1.object.clone())));
+        let others = others.map(|other| (*other, Datum::new(other.1.object.innermost().clone())));
         let distance = |datum: &Datum| {
             (
                 !datum.same_value(&loaded),

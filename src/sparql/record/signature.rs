@@ -18,7 +18,7 @@ use crate::text::slug;
 const DUPLICATES: &str = "duplicates";
 
 /// A feature goes unsaid beside one that is a special case of it.
-const IMPLIED: [(Feature, Feature); 9] = [
+const IMPLIED: [(Feature, Feature); 11] = [
     (Feature::GRAPH, Feature::GRAPH_VARIABLE),
     (Feature::VALUES, Feature::UNDEF),
     (Feature::VALUES, Feature::TRAILING_VALUES),
@@ -28,6 +28,8 @@ const IMPLIED: [(Feature, Feature); 9] = [
     (Feature::ORDER_BY, Feature::ORDER_BY_EXPRESSION),
     (Feature::GROUP_BY, Feature::GROUP_BY_EXPRESSION),
     (Feature::FILTER, Feature::NOT_EXISTS),
+    (Feature::TRIPLE_TERM, Feature::REIFIED_TRIPLE),
+    (Feature::TRIPLE_TERM, Feature::ANNOTATION),
 ];
 
 /// A coarse signature names the first of these families that the case uses.

@@ -19,7 +19,7 @@ pub fn prologue_of(case: &Case) -> Prologue {
             prefixes.push((name, namespace));
         }
     }
-    Prologue { base: None, prefixes }
+    Prologue::of_prefixes(prefixes)
 }
 
 fn step_prologue(step: &Step) -> Option<&Prologue> {

@@ -5,7 +5,7 @@ use crate::finding::{Deviation, Kind};
 use crate::sparql::edits::telling_features;
 use crate::sparql::generate::Feature;
 use crate::sparql::judge::Mismatch;
-use crate::sparql::syntax::{Answer, Case, Form, Step};
+use crate::sparql::syntax::{Answer, Case, Form, Literal, Step};
 
 pub fn labels(finding: &Finding) -> Vec<String> {
     let constructs = &finding.signature.constructs;
@@ -33,11 +33,17 @@ fn cell_symptom(mismatch: &Mismatch) -> Option<&'static str> {
         (_, _, None) => "Wrongly unbound value",
         (_, None, _) => "Wrongly bound value",
         (_, Some(expected), Some(got)) => match (expected.as_literal(), got.as_literal()) {
+            (Some(expected), Some(got)) if differ_in_direction(expected, got) => "Wrong base direction",
             (Some(expected), Some(got)) if expected.datatype.iri() != got.datatype.iri() => "Wrong datatype",
             (Some(expected), Some(got)) if expected.lexical == got.lexical => "Wrong language tag",
             _ => "Wrong value",
         },
     })
+}
+
+fn differ_in_direction(one: &Literal, other: &Literal) -> bool {
+    let languages = one.language().zip(other.language());
+    languages.is_some_and(|(one, other)| one.direction() != other.direction())
 }
 
 /// What the outcome of the case consists of.

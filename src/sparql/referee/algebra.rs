@@ -44,6 +44,8 @@ pub(super) enum TermPattern {
 pub(super) enum Link {
     Triple([TermPattern; 3]),
     Path(TermPattern, Route, TermPattern),
+    /// The variable stands for a triple term with these parts (1.2 §18.1.3). The link that has it comes first.
+    Parts(Slot, [TermPattern; 3]),
 }
 
 /// A property path, with inverses pushed down to its steps.

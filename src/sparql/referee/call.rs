@@ -8,7 +8,7 @@ use super::evaluator::{Evaluated, Evaluator};
 use super::functions::{self, CallResult, Callee, DateOperations};
 use super::xsd::Number;
 use super::{Freedom, Freedoms, TermRange, Undecided};
-use crate::sparql::syntax::{BinaryOp, Builtin, Term, Xsd};
+use crate::sparql::syntax::{BinaryOp, Builtin, MAX_TRIPLE_DEPTH, Term, Xsd};
 
 /// A function's result may not be longer; repeated doubling would otherwise fill the memory.
 const LONGEST_RESULT: usize = 1 << 24;
@@ -109,6 +109,7 @@ impl Evaluator<'_> {
             {
                 Err(Undecided::OverBudget)
             }
+            Some(result) if result.term.depth() > MAX_TRIPLE_DEPTH => Err(Undecided::OverBudget),
             _ => Ok(cell),
         }
     }
@@ -160,7 +161,7 @@ impl Evaluator<'_> {
                     Some(made) => {
                         return Some(made.entry(name.to_owned()).or_insert_with(|| blank.into()).clone());
                     }
-                    None => (TermRange::Blank, blank),
+                    None => (TermRange::Relabelled, blank),
                 }
             }
             (Builtin::Now, _) => (TermRange::Now, Datum::new(Term::xsd(self.clock, Xsd::DateTime))),
@@ -200,6 +201,7 @@ impl Evaluator<'_> {
             CallResult::Error => Cell::Unbound,
             CallResult::Boolean(truth) => self.boolean(truth),
             CallResult::Constant(datum) => self.constant(datum),
+            CallResult::Part(datum) => Cell::Bound(datum),
             CallResult::Value(datum) if !datum.has_spellings() => datum.into(),
             CallResult::Value(datum) => {
                 let origin = ValueOrigin { freedom: Freedom::Spelling, source: source(&datum) };

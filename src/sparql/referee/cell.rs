@@ -118,7 +118,9 @@ impl Cell {
 
     /// Language tags that differ in case are equal, but LANG tells them apart.
     fn is_spelled_as(&self, other: &Cell) -> bool {
-        let tag = |cell: &'_ Cell| cell.term()?.as_literal()?.language().map(|tag| tag.as_str().to_owned());
+        let tag = |cell: &'_ Cell| {
+            cell.term()?.innermost().as_literal()?.language().map(|tag| tag.as_str().to_owned())
+        };
         tag(self) == tag(other)
     }
 
@@ -189,7 +191,9 @@ impl Cell {
             Cell::Unbound => Some(u64::MAX),
             Cell::Bound(datum) => (!datum.is_rounded()).then_some(datum.class),
             Cell::Free(doubt) => match &doubt.range {
-                Range::Shaped(TermRange::AnyType, example) => Some(example.class),
+                Range::Shaped(TermRange::AnyType, example) if !example.term.has_blank() => {
+                    Some(example.class)
+                }
                 _ => None,
             },
         }
@@ -200,11 +204,7 @@ impl Cell {
         match (self, actual) {
             (Cell::Unbound, _) => actual.is_none(),
             (Cell::Bound(_), None) => false,
-            (Cell::Bound(datum), Some(actual)) if datum.term.is_blank() => {
-                actual.term.is_blank() && same_blank(&datum.term, &actual.term)
-            }
-            (Cell::Bound(datum), Some(actual)) if datum.origin.is_some() => datum.is_respelling_of(actual),
-            (Cell::Bound(datum), Some(actual)) => datum.term == actual.term,
+            (Cell::Bound(datum), Some(actual)) => may_be_given_as(datum, actual, same_blank),
             (Cell::Free(doubt), _) => match &doubt.range {
                 Range::Anything => true,
                 Range::Shaped(shape, example) => actual.is_some_and(|actual| shape.admits(example, actual)),
@@ -222,6 +222,15 @@ impl Cell {
                 }
             },
         }
+    }
+}
+
+fn may_be_given_as(datum: &Datum, actual: &Datum, same_blank: &dyn Fn(&Term, &Term) -> bool) -> bool {
+    match datum.paired_parts(actual) {
+        Some(pairs) => pairs.into_iter().all(|(ours, theirs)| may_be_given_as(ours, theirs, same_blank)),
+        None if datum.term.is_blank() => actual.term.is_blank() && same_blank(&datum.term, &actual.term),
+        None if datum.origin.is_some() => datum.is_respelling_of(actual),
+        None => datum.term == actual.term,
     }
 }
 

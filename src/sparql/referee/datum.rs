@@ -2,12 +2,13 @@
 
 use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
 use super::Freedom;
 use super::xsd::{DateTime, Number, Temporal};
-use crate::sparql::syntax::{Datatype, Language, Literal, Term, Xsd};
+use crate::sparql::syntax::{Datatype, Language, Literal, Term, Triple, Xsd};
 
 #[derive(Clone, Debug)]
 pub struct Datum {
@@ -26,6 +27,8 @@ pub enum Value {
     DateTime(Box<DateTime>),
     /// Any other date, time or duration.
     Temporal(Box<Temporal>),
+    /// The parts of a triple term, each of which is spelled and compared as it is on its own.
+    Triple(Box<[Arc<Datum>; 3]>),
     /// A number, boolean or dateTime whose text is not of its type.
     IllTyped,
     /// The term says it all.
@@ -69,8 +72,50 @@ impl Value {
 
 impl Datum {
     pub fn new(term: Term) -> Datum {
-        let value = term.as_literal().map_or(Value::Opaque, Value::of);
+        let value = match &term {
+            Term::Literal(literal) => Value::of(literal),
+            Term::Triple(triple) => {
+                Value::Triple(triple.terms().map(|part| Datum::new(part.clone()).into()).into())
+            }
+            _ => Value::Opaque,
+        };
         Datum::with_value(term, value)
+    }
+
+    /// It takes on the origin of a part, so that it is not equal to a triple term whose spelling is fixed.
+    pub fn of_triple(parts: [Arc<Datum>; 3]) -> Datum {
+        let [subject, predicate, object] = parts.each_ref().map(|part| part.term.clone());
+        let origin = parts.iter().rev().find_map(|part| part.origin);
+        let term = Triple::new(subject, predicate, object).into();
+        Datum { origin, ..Datum::with_value(term, Value::Triple(parts.into())) }
+    }
+
+    pub fn parts(&self) -> Option<&[Arc<Datum>; 3]> {
+        if let Value::Triple(parts) = &self.value { Some(parts) } else { None }
+    }
+
+    /// If both are triple terms: their subjects, their predicates and their objects.
+    pub fn paired_parts<'a>(&'a self, other: &'a Datum) -> Option<[(&'a Arc<Datum>, &'a Arc<Datum>); 3]> {
+        let (ours, theirs) = self.parts().zip(other.parts())?;
+        Some([0, 1, 2].map(|position| (&ours[position], &theirs[position])))
+    }
+
+    /// As [`Term::innermost`].
+    pub fn innermost(&self) -> &Datum {
+        self.parts().map_or(self, |[.., object]| object.innermost())
+    }
+
+    pub fn with_innermost(&self, innermost: Datum) -> Datum {
+        let Some([subject, predicate, object]) = self.parts() else { return innermost };
+        Datum::of_triple([subject.clone(), predicate.clone(), object.with_innermost(innermost).into()])
+    }
+
+    /// Whether it is or holds a blank node that the query has made.
+    pub fn has_fresh_blank(&self) -> bool {
+        match self.parts() {
+            Some(parts) => parts.iter().any(|part| part.has_fresh_blank()),
+            None => self.term.is_blank() && self.origin.is_some(),
+        }
     }
 
     fn with_value(term: Term, value: Value) -> Datum {
@@ -80,6 +125,7 @@ impl Datum {
             Value::Boolean(truth) => hash_of((Xsd::Boolean, truth)),
             Value::DateTime(moment) => hash_of(moment.instant()),
             Value::Temporal(value) => hash_of(value.identity()),
+            Value::Triple(parts) => hash_of(parts.each_ref().map(|part| part.class)),
             Value::IllTyped | Value::Opaque => hash_of(&term),
         };
         Datum { term, value, origin: None, class }
@@ -98,7 +144,7 @@ impl Datum {
         Datum::with_value(Term::boolean(truth), Value::Boolean(truth))
     }
 
-    pub fn of_string(text: impl Into<std::sync::Arc<str>>, language: Option<&Language>) -> Datum {
+    pub fn of_string(text: impl Into<Arc<str>>, language: Option<&Language>) -> Datum {
         let datatype = language.cloned().map_or(Datatype::Xsd(Xsd::String), Datatype::Tagged);
         Datum::with_value(Term::literal(text, datatype), Value::Opaque)
     }
@@ -138,11 +184,11 @@ impl Datum {
 
     /// Whether it has a value that can be spelled in several ways.
     pub fn has_spellings(&self) -> bool {
-        !matches!(self.value, Value::Opaque | Value::IllTyped)
+        !matches!(self.value, Value::Opaque | Value::IllTyped | Value::Triple(_))
     }
 
     pub fn is_rounded(&self) -> bool {
-        self.number().is_some_and(|number| number.tolerance > 0.0)
+        self.innermost().number().is_some_and(|number| number.tolerance > 0.0)
     }
 
     /// Takes a decimal with about as many digits as stores keep for one that has been rounded.
@@ -172,12 +218,15 @@ impl Datum {
             (Value::Boolean(left), Value::Boolean(right)) => left == right,
             (Value::DateTime(left), Value::DateTime(right)) => left.compare(right) == Some(Ordering::Equal),
             (Value::Temporal(left), Value::Temporal(right)) => left.identity() == right.identity(),
+            (Value::Triple(left), Value::Triple(right)) => {
+                left.iter().zip(&**right).all(|(a, b)| a.same_value(b))
+            }
             _ => self.term == other.term,
         }
     }
 
     /// Whether the two are one term but for spelling and lawful rounding.
     pub fn is_respelling_of(&self, other: &Datum) -> bool {
-        self.datatype() == other.datatype() && self.same_value(other)
+        self.innermost().datatype() == other.innermost().datatype() && self.same_value(other)
     }
 }

@@ -13,8 +13,9 @@ use super::index::{Database, GraphView, Index, Merge};
 use super::quirks::Fate;
 use super::reading::Reading;
 use super::table::{Row, Slot, Table};
+use super::triple_term::triple_term;
 use super::{Budget, Freedom, Quirks, Undecided};
-use crate::sparql::syntax::{DatasetClause, Iri, Term, Var};
+use crate::sparql::syntax::{DatasetClause, Edition, Iri, Term, Triple, Var};
 
 pub(super) type Evaluated<T> = Result<T, Undecided>;
 
@@ -26,6 +27,8 @@ pub(super) struct Evaluator<'d> {
     pub reading: Reading,
     pub budget: Budget,
     pub base: Option<Iri>,
+    /// Decides which reading is preferred where the editions differ.
+    pub edition: Edition,
     /// The lexical form of NOW().
     pub clock: &'d str,
     pub slots: FxHashMap<Var, Slot>,
@@ -62,6 +65,7 @@ impl<'d> Evaluator<'d> {
             budget,
             hooks: None,
             base: None,
+            edition: Edition::V1_1,
             clock: FIXED_CLOCK,
             slots: FxHashMap::default(),
             reads_named_graphs: false,
@@ -120,6 +124,9 @@ impl<'d> Evaluator<'d> {
 
     /// A term written in the query, which a store that rewrites literals may rewrite too.
     pub fn constant(&mut self, datum: Datum) -> Cell {
+        if let Some(parts) = datum.parts().filter(|_| datum.term.as_triple().is_some_and(Triple::is_legal)) {
+            return triple_term(parts.each_ref().map(|part| self.constant(Datum::clone(part))).each_ref());
+        }
         let origin =
             |datum: &Datum| ValueOrigin { freedom: Freedom::Rewriting, source: hash_of(&datum.term) };
         match self.quirks.fate_of(&datum) {

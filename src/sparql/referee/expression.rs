@@ -189,7 +189,7 @@ impl<'d> Evaluator<'d> {
             Cell::Bound(datum) => match datum.value {
                 Value::Boolean(truth) => Truth::of(truth.into()),
                 _ => {
-                    let boolean = self.realize(effective_boolean(datum), &mut |_| 0);
+                    let boolean = self.realize(effective_boolean(datum, self.edition), &mut |_| 0);
                     // An extension may give any term, and that one has a truth value in turn.
                     self.effective_truth(&boolean)
                 }
@@ -216,7 +216,7 @@ impl<'d> Evaluator<'d> {
         if !unsettled.is_empty() {
             return Ok(Holds::Maybe(unsettled));
         }
-        let is_blank = |cell: &Cell| cell.term().is_some_and(|term| term.is_blank());
+        let is_blank = |cell: &Cell| cell.term().is_some_and(|term| term.has_blank());
         let found = self.has_solution(exists, outer.iter(), graph)?;
         // Put into a pattern, a blank node reads as a variable.
         let is_contested = outer.iter().any(|(slot, _)| exists.delicate.contains(slot))

@@ -7,7 +7,7 @@ use super::expectation::Bounds;
 use super::table::{Row, Table};
 use super::{Freedom, Freedoms};
 use crate::sparql::syntax::{
-    Answer, Duplicates, Element, Form, Projection, Query, Solutions, Triple, Triples, VarOrIri,
+    Answer, Duplicates, Edition, Element, Form, Projection, Query, Solutions, Triple, Triples, VarOrIri,
 };
 
 /// The result of one reading. The answer is a lawful one only if the reading did not hesitate.
@@ -19,6 +19,7 @@ pub(super) struct Evaluation {
 impl Evaluator<'_> {
     pub(super) fn query(&mut self, query: &Query) -> Evaluated<Evaluation> {
         self.base = query.prologue.base.clone();
+        self.edition = Edition::of(query, &query.prologue);
         let pattern = self.translate_group(&query.body.pattern)?;
         let everything = Projection::default();
         let projection = query.projection().unwrap_or(&everything);

@@ -60,7 +60,7 @@ impl Index {
             self.facts
                 .iter()
                 .flatten()
-                .map(|datum| &datum.term)
+                .flat_map(|datum| datum.term.leaves())
                 .filter(|term| term.is_blank())
                 .cloned()
                 .collect()
@@ -88,10 +88,14 @@ impl Database {
         let mut database = Database::default();
         for (name, graph) in data.graphs() {
             let facts = graph.iter().map(|triple| {
-                triple.terms().map(|term| match term.as_literal().and_then(|literal| literal.language()) {
-                    // Equal tags may differ in case, and each keeps its own.
-                    Some(_) => Arc::new(Datum::new(term.clone())),
-                    None => known.entry(term).or_insert_with(|| Arc::new(Datum::new(term.clone()))).clone(),
+                triple.terms().map(|term| {
+                    match term.innermost().as_literal().and_then(|literal| literal.language()) {
+                        // Equal tags may differ in case, and each keeps its own.
+                        Some(_) => Arc::new(Datum::new(term.clone())),
+                        None => {
+                            known.entry(term).or_insert_with(|| Arc::new(Datum::new(term.clone()))).clone()
+                        }
+                    }
                 })
             });
             *database.graph_mut(name) = facts.collect();

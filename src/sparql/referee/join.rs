@@ -158,8 +158,7 @@ impl<'d> Evaluator<'d> {
         if self.fresh_values == 0 || !self.reading.is_open(Freedom::Fresh) {
             return table;
         }
-        let is_made =
-            |cell: &&Cell| cell.datum().is_some_and(|datum| datum.term.is_blank() && datum.origin.is_some());
+        let is_made = |cell: &&Cell| cell.datum().is_some_and(|datum| datum.has_fresh_blank());
         let mut copies = FxHashMap::<(Slot, Cell), usize>::default();
         for row in &table.rows {
             let made = row.cells.iter().enumerate().filter(|(_, cell)| is_made(cell));
@@ -170,7 +169,7 @@ impl<'d> Evaluator<'d> {
             if let Some(datum) = cell.datum()
                 && is_copied
             {
-                *cell = self.reading.shaped(Freedom::Fresh, TermRange::Blank, (**datum).clone());
+                *cell = self.reading.shaped(Freedom::Fresh, TermRange::Relabelled, (**datum).clone());
             }
         }
         table

@@ -1,4 +1,4 @@
-//! What SPARQL 1.1 requires of a query on a dataset, and which freedoms the answer rests on.
+//! What SPARQL requires of a query on a dataset, and which freedoms the answer rests on.
 //!
 //! A plain bottom-up evaluator, to be held against §17 and §18. Where the specification leaves a choice,
 //! a cell holds the range of lawful terms and a row the freedoms by which it may be absent; every operator
@@ -36,6 +36,7 @@ mod table;
 mod template;
 mod term_range;
 mod translate;
+mod triple_term;
 mod update;
 mod xsd;
 mod zero_path;

@@ -22,6 +22,8 @@ fn rank(datum: Option<&Datum>) -> u8 {
         Some(Term::Blank(_)) => 1,
         Some(Term::Iri(_)) => 2,
         Some(Term::Literal(_)) => 3,
+        // 1.2 §15.1, which orders no two of them.
+        Some(Term::Triple(_)) => 4,
     }
 }
 
@@ -60,16 +62,21 @@ pub(super) fn relation(left: &Cell, right: &Cell) -> Relation {
 
 /// A total order that agrees with [`relation`], for the preferred answer.
 pub(super) fn total(left: &Cell, right: &Cell) -> Ordering {
+    let (left, right) = (left.example().map(|datum| &**datum), right.example().map(|datum| &**datum));
+    left.zip(right).map_or_else(|| rank(left).cmp(&rank(right)), |(left, right)| total_of_terms(left, right))
+}
+
+fn total_of_terms(left: &Datum, right: &Datum) -> Ordering {
+    if let Some(pairs) = left.paired_parts(right) {
+        return pairs
+            .into_iter()
+            .fold(Ordering::Equal, |order, (a, b)| order.then_with(|| total_of_terms(a, b)));
+    }
     let family = |datum: &Datum| match datum.value {
         Value::Number(_) => 0,
         Value::Boolean(_) => 1,
         Value::DateTime(_) => 2,
         _ => 3 + u8::from(datum.simple().is_none()),
-    };
-    let (left, right) = (left.example().map(|datum| &**datum), right.example().map(|datum| &**datum));
-    let (left, right) = match left.zip(right) {
-        Some(pair) if rank(left) == rank(right) => pair,
-        _ => return rank(left).cmp(&rank(right)),
     };
     let by_value = || match (&left.value, &right.value) {
         (Value::Number(left), Value::Number(right)) => left.total_cmp(right),
@@ -77,7 +84,8 @@ pub(super) fn total(left: &Cell, right: &Cell) -> Ordering {
         (Value::DateTime(left), Value::DateTime(right)) => left.instant().cmp(&right.instant()),
         _ => Ordering::Equal,
     };
-    family(left).cmp(&family(right)).then_with(by_value).then_with(|| left.term.cmp(&right.term))
+    let kind = |datum| (rank(Some(datum)), family(datum));
+    kind(left).cmp(&kind(right)).then_with(by_value).then_with(|| left.term.cmp(&right.term))
 }
 
 /// The values of a row's sort keys. A row that stands for its duplicates has theirs too (§18.5, Distinct).

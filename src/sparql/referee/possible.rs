@@ -36,7 +36,7 @@ fn is_sliced(body: &Body) -> bool {
 
 /// Whether this condition is true or false for any terms, so that no extension can change it.
 fn is_total(expr: &Expr) -> bool {
-    use Builtin::{IsBlank, IsIri, IsLiteral, IsUri, SameTerm};
+    use Builtin::{HasLang, HasLangDir, IsBlank, IsIri, IsLiteral, IsTriple, IsUri, SameTerm};
     let is_iri = |expr: &Expr| matches!(expr.bare(), Expr::Term(Term::Iri(_)));
     let is_plain = |expr: &Expr| is_iri(expr) || matches!(expr.bare(), Expr::Var(_));
     match expr.bare() {
@@ -47,9 +47,12 @@ fn is_total(expr: &Expr) -> bool {
             is_plain(left) && is_plain(right) && (is_iri(left) || is_iri(right))
         }
         Expr::In { needle, list, .. } => is_plain(needle) && !list.is_empty() && list.iter().all(is_iri),
-        Expr::Call(Function::Builtin(IsIri | IsUri | IsBlank | IsLiteral | SameTerm), arguments) => {
-            arguments.iter().all(is_plain)
-        }
+        Expr::Call(
+            Function::Builtin(
+                IsIri | IsUri | IsBlank | IsLiteral | IsTriple | HasLang | HasLangDir | SameTerm,
+            ),
+            arguments,
+        ) => arguments.iter().all(is_plain),
         _ => false,
     }
 }

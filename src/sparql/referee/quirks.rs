@@ -66,7 +66,7 @@ fn kind_of(datum: &Datum) -> Option<(Datatype, Form)> {
         Value::Number(_) => Form::Plain,
         Value::Boolean(_) => plain_if(literal.lexical.len() > 1),
         Value::DateTime(moment) => plain_if(*literal.lexical == moment.to_string()),
-        Value::Temporal(_) | Value::Opaque => Form::Other,
+        Value::Temporal(_) | Value::Opaque | Value::Triple(_) => Form::Other,
     };
     let datatype = match literal.xsd() {
         Some(xsd) if xsd > Xsd::Integer => Datatype::Xsd(Xsd::Int),

@@ -155,6 +155,9 @@ impl Reading {
         if left.class != right.class && !is_rounded {
             return Holds::No;
         }
+        if let Some(pairs) = left.paired_parts(right) {
+            return pairs.into_iter().fold(Holds::Yes, |same, (a, b)| same.and(self.same_datum(a, b)));
+        }
         let is_equal = left.term == right.term;
         let tag = |datum: &'_ Datum| datum.string().and_then(|(_, tag)| tag.cloned());
         let freedom = if is_equal && left.origin == right.origin {

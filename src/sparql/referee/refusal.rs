@@ -5,14 +5,21 @@
 //! Substitution into EXISTS (§18.6) makes no valid pattern of a BIND whose target has a value outside, and
 //! §11.4 lets a query that groups select no other variable than a key, with no exception for those of EXISTS.
 
+use std::sync::Arc;
+
 use super::{Freedom, Freedoms};
-use crate::sparql::syntax::{Body, Element, Expr, Group, Projection, Site, Var, Visit, Walk};
+use crate::sparql::syntax::{
+    Body, Edition, Element, Expr, Group, Projection, Prologue, Site, Var, Visit, Walk,
+};
 
 pub(super) fn freedoms(tree: &impl Walk) -> Freedoms {
     let mut search = RefusalFinder::default();
     tree.walk(&mut search);
     let if_found = |is_found, freedom: Freedom| if is_found { freedom.into() } else { Freedoms::NONE };
+    let is_mislabelled =
+        |label: &str| Edition::labelled(label).is_none_or(|it| it < Edition::needed_by(tree));
     if_found(search.reuses_alias, Freedom::AliasReuse)
+        | if_found(search.version.as_deref().is_some_and(is_mislabelled), Freedom::VersionLabel)
         | if_found(search.nests_aggregate, Freedom::NestedAggregate)
         | if_found(
             search.selects_ungrouped
@@ -43,6 +50,7 @@ struct Selected {
 
 #[derive(Default)]
 struct RefusalFinder {
+    version: Option<Arc<str>>,
     /// By each projection whose body is still to come.
     selected: Vec<Selected>,
     selects_ungrouped: bool,
@@ -53,6 +61,10 @@ struct RefusalFinder {
 }
 
 impl Visit for RefusalFinder {
+    fn prologue(&mut self, prologue: &Prologue) {
+        self.version.clone_from(&prologue.version);
+    }
+
     fn expr(&mut self, expr: &Expr) {
         if let Expr::Exists { pattern, .. } = expr {
             Element::each(pattern, &mut |element| {

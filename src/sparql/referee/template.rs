@@ -6,17 +6,31 @@ use super::algebra::TermPattern;
 use super::cell::{Cell, Holds, Range};
 use super::evaluator::{Evaluated, Evaluator};
 use super::table::{Row, Table};
-use crate::sparql::syntax::{Node, Path, Term, Triples, VarOrIri, Verb};
+use super::triple_term::triple_term;
+use crate::sparql::syntax::{Node, Term, Triples, VarOrIri};
 
 /// A subject, predicate, object and, unless it is for the default graph, a graph name.
-pub(super) struct Template(Vec<Vec<TermPattern>>);
+pub(super) struct Template(Vec<Vec<Place>>);
+
+#[derive(Clone)]
+enum Place {
+    Plain(TermPattern),
+    TripleTerm(Box<[Place; 3]>),
+}
+
+impl Place {
+    fn is_constant(&self) -> bool {
+        match self {
+            Place::Plain(place) => matches!(place, TermPattern::Constant(_)),
+            Place::TripleTerm(parts) => parts.iter().all(Place::is_constant),
+        }
+    }
+}
 
 impl Template {
     /// Those of its triples that have no variable.
     pub fn constant_part(&self) -> Template {
-        let is_constant =
-            |places: &&Vec<TermPattern>| places.iter().all(|place| matches!(place, TermPattern::Constant(_)));
-        Template(self.0.iter().filter(is_constant).cloned().collect())
+        Template(self.0.iter().filter(|places| places.iter().all(Place::is_constant)).cloned().collect())
     }
 }
 
@@ -32,20 +46,36 @@ impl Evaluator<'_> {
                 Node::Term(Term::blank(format!("#{unnamed}")))
             };
             for pattern in triples.expand(&mut fresh) {
-                let predicate = match pattern.verb {
-                    Verb::Var(var) => Node::Var(var),
-                    Verb::Path(Path::Link(iri)) => Node::Term(iri.into()),
-                    Verb::Path(_) => continue,
-                };
+                let Some(predicate) = pattern.verb.as_node() else { continue };
                 let mut places: Vec<_> = [pattern.subject, predicate, pattern.object]
                     .iter()
-                    .map(|node| self.place(node))
+                    .map(|node| self.template_place(node))
                     .collect();
-                places.extend(graph.map(|name| self.graph_place(name)));
+                places.extend(graph.map(|name| Place::Plain(self.graph_place(name))));
                 template.push(places);
             }
         }
         Template(template)
+    }
+
+    fn template_place(&mut self, node: &Node) -> Place {
+        match node.parts() {
+            Some(parts) => Place::TripleTerm(parts.map(|part| self.template_place(&part)).into()),
+            None => Place::Plain(self.place(node)),
+        }
+    }
+
+    fn fill<'t>(&mut self, place: &'t Place, solution: &Row, blanks: &mut FxHashMap<&'t Term, Cell>) -> Cell {
+        match place {
+            Place::Plain(TermPattern::Variable(slot)) => solution.get(*slot).clone(),
+            Place::Plain(TermPattern::Constant(cell)) => match cell.term().filter(|term| term.is_blank()) {
+                Some(label) => blanks.entry(label).or_insert_with(|| self.fresh_blank().into()).clone(),
+                None => cell.clone(),
+            },
+            Place::TripleTerm(parts) => {
+                triple_term(parts.each_ref().map(|part| self.fill(part, solution, blanks)).each_ref())
+            }
+        }
     }
 
     /// The legal instances for each solution, with new blank nodes for each.
@@ -57,16 +87,7 @@ impl Evaluator<'_> {
             for places in &template.0 {
                 let mut instance = Some(Row { cells: Vec::new(), doubt: solution.doubt });
                 for (position, place) in places.iter().enumerate() {
-                    let cell = match place {
-                        TermPattern::Variable(slot) => solution.get(*slot).clone(),
-                        TermPattern::Constant(cell) => match cell.term().filter(|term| term.is_blank()) {
-                            Some(label) => {
-                                blanks.entry(label).or_insert_with(|| self.fresh_blank().into()).clone()
-                            }
-                            None => cell.clone(),
-                        },
-                    };
-                    let (cell, is_legal) = legal_part(cell, position);
+                    let (cell, is_legal) = legal_part(self.fill(place, solution, &mut blanks), position);
                     instance = instance.and_then(|row| row.with(position, cell).provided(is_legal));
                 }
                 instances.extend(instance);
@@ -82,7 +103,7 @@ fn legal_part(cell: Cell, position: usize) -> (Cell, Holds) {
     let is_legal = |option: &&Cell| {
         option.term().is_some_and(|term| match position {
             // Stores that allow blank graph names make one here; `update` sees to that.
-            0 | 3 => term.as_literal().is_none(),
+            0 | 3 => term.is_resource(),
             1 => term.as_iri().is_some(),
             _ => true,
         })

@@ -16,7 +16,6 @@ pub enum TermRange {
     Now,
     Uuid,
     UuidText,
-    Blank,
     /// These sorted pieces, joined in any order.
     Joined {
         pieces: Vec<Arc<str>>,
@@ -24,14 +23,25 @@ pub enum TermRange {
     },
     /// Any text that is a spelling of this value.
     TextOf(Arc<Datum>),
+    /// The example, with any blank nodes for its own.
+    Relabelled,
     /// The example's value under any datatype.
     AnyType,
     /// Any literal that keeps this value.
     Keeping(Arc<StoredValue>),
+    /// The example, which is a triple term, with any literal for its own.
+    AnyLiteral,
 }
 
 impl TermRange {
     pub fn admits(&self, example: &Datum, actual: &Datum) -> bool {
+        if example.parts().is_some() {
+            // Only the innermost object has the shape.
+            return example.paired_parts(actual).is_some_and(|[subjects, predicates, (ours, theirs)]| {
+                [subjects, predicates].iter().all(|(ours, theirs)| TermRange::Relabelled.admits(ours, theirs))
+                    && self.admits(ours, theirs)
+            });
+        }
         let text = actual.simple();
         match self {
             TermRange::Random => {
@@ -44,7 +54,9 @@ impl TermRange {
                 .and_then(|iri| iri.as_str().strip_prefix("urn:uuid:"))
                 .is_some_and(is_uuid),
             TermRange::UuidText => text.is_some_and(is_uuid),
-            TermRange::Blank => actual.term.is_blank(),
+            TermRange::Relabelled if example.term.is_blank() => actual.term.is_blank(),
+            TermRange::Relabelled => example.is_respelling_of(actual),
+            TermRange::AnyLiteral => actual.term.as_literal().is_some(),
             TermRange::Joined { pieces, separator } => {
                 let (joined, expected) = (actual.string(), example.string());
                 joined.zip(expected).is_some_and(|((text, language), (sample, tag))| {
@@ -68,8 +80,12 @@ impl TermRange {
 
     /// Whether this function gives the same result for every term of the shape.
     pub(super) fn is_alike_under(&self, function: Builtin) -> bool {
-        use Builtin::{Datatype, IsBlank, IsIri, IsLiteral, IsNumeric, IsUri, Lang, StrLen};
+        use Builtin::{
+            Datatype, HasLang, HasLangDir, IsBlank, IsIri, IsLiteral, IsNumeric, IsTriple, IsUri, Lang,
+            LangDir, StrLen,
+        };
         matches!(function, IsIri | IsUri | IsBlank | IsLiteral | IsNumeric | Lang | Datatype)
+            || matches!(function, IsTriple | HasLang | HasLangDir | LangDir)
             || function == StrLen && matches!(self, TermRange::UuidText | TermRange::Joined { .. })
     }
 

@@ -105,12 +105,9 @@ impl Evaluator<'_> {
     fn translate_triples(&mut self, triples: &syntax::Triples) -> Vec<Link> {
         let mut links = Vec::new();
         for pattern in triples.expand(&mut || Node::Var(self.hidden_var())) {
-            let [subject, object] = [&pattern.subject, &pattern.object].map(|node| match node {
-                Node::Term(Term::Blank(label)) => {
-                    TermPattern::Variable(self.slot(&Var::new(format!("_:{label}"))))
-                }
-                _ => self.place(node),
-            });
+            let mut inside = Vec::new();
+            let [subject, object] =
+                [&pattern.subject, &pattern.object].map(|node| self.matched(node, &mut inside));
             links.push(match &pattern.verb {
                 Verb::Var(var) => Link::Triple([subject, TermPattern::Variable(self.slot(var)), object]),
                 Verb::Path(path) => match route(path) {
@@ -121,15 +118,33 @@ impl Evaluator<'_> {
                     route => Link::Path(subject, route, object),
                 },
             });
+            links.extend(inside);
         }
         links
+    }
+
+    /// A blank node is a variable, and so is a triple term that holds either. `inside` gets the links to its parts.
+    fn matched(&mut self, node: &Node, inside: &mut Vec<Link>) -> TermPattern {
+        match (node, node.parts()) {
+            (Node::Term(Term::Blank(label)), _) => {
+                TermPattern::Variable(self.slot(&Var::new(format!("_:{label}"))))
+            }
+            (Node::Term(term), _) if !term.has_blank() => self.place(node),
+            (_, Some(parts)) => {
+                let (var, first) = (self.hidden_var(), inside.len());
+                let parts = parts.map(|part| self.matched(&part, inside));
+                inside.insert(first, Link::Parts(self.slot(&var), parts));
+                TermPattern::Variable(self.slot(&var))
+            }
+            _ => self.place(node),
+        }
     }
 
     pub(super) fn place(&mut self, node: &Node) -> TermPattern {
         match node {
             Node::Var(var) => TermPattern::Variable(self.slot(var)),
             Node::Term(term) => TermPattern::Constant(self.constant(Datum::new(term.clone()))),
-            Node::Anonymous(_) | Node::List(_) => TermPattern::Constant(Cell::Unbound),
+            _ => TermPattern::Constant(Cell::Unbound),
         }
     }
 
@@ -257,6 +272,9 @@ impl Evaluator<'_> {
             Expr::Call(Function::Builtin(Builtin::SameTerm), _) => Expression::SameTerm(exactly(operands)?),
             Expr::Call(Function::Builtin(builtin), _) => {
                 Expression::Call(Callee::Builtin(*builtin), operands)
+            }
+            Expr::Call(Function::TripleTerm, _) => {
+                Expression::Call(Callee::Builtin(Builtin::Triple), operands)
             }
             Expr::Call(Function::Cast(target), _) => Expression::Call(Callee::Cast(*target), operands),
             Expr::Call(Function::Extension { iri, distinct }, _) => match TemporalType::of_cast(iri.as_str())

@@ -6,7 +6,7 @@ use super::workload::{Piece, Workload};
 use crate::finding::step_texts;
 use crate::language::Plan;
 use crate::sparql::check::Author;
-use crate::sparql::generate::Feature;
+use crate::sparql::generate::{Family, Feature};
 use crate::sparql::judge::Sparql;
 use crate::sparql::syntax::{Case, Prologue};
 
@@ -19,8 +19,14 @@ const UPDATES: u64 = 3;
 /// for all shards, stores and lengths of a run.
 pub fn generator_fingerprint(workload: &Workload) -> Result<String, String> {
     let mut digest = Sha256::new();
-    Feature::all().into_iter().for_each(|feature| digest.update(feature.name()));
-    let fixed = Workload::new(Plan { queries: QUERIES, updates: Some(UPDATES), ..Plan::default() })?;
+    let is_used = |feature: &Feature| workload.uses_1_2 || feature.family() != Family::Sparql12;
+    Feature::all().into_iter().filter(is_used).for_each(|feature| digest.update(feature.name()));
+    let fixed = Workload::new(Plan {
+        sparql: workload.plan.sparql.clone(),
+        queries: QUERIES,
+        updates: Some(UPDATES),
+        ..Plan::default()
+    })?;
     for round in 0..FIXED_ROUNDS {
         add_round(&mut digest, &fixed, round, u64::MAX);
     }

@@ -9,6 +9,13 @@ use crate::sparql::judge::Sparql;
 use crate::sparql::store::Target;
 
 impl Workload {
+    pub(super) fn probe_1_2(&self, campaign: &CampaignState<Sparql>) {
+        // A store that gives no lease now is lost in its first round.
+        let leases =
+            campaign.targets.iter().filter(|_| self.uses_1_2).filter_map(|target| target.lease().ok());
+        leases.for_each(|mut lease| _ = lease.probe_1_2());
+    }
+
     /// Makes sure, once for the whole run, that each read-only store holds the user's data.
     pub(super) fn check_read_only_stores(&mut self, campaign: &CampaignState<Sparql>) {
         for target in campaign.targets.iter().filter(|target| target.is_read_only()) {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::finding::Untested;
 use crate::language::Plan;
 use crate::sparql::input::{NamedQuery, NamedUpdate, QueryFiles, QueryList, Status, UserFiles};
+use crate::sparql::syntax::Novelty;
 
 pub struct OwnQueries {
     /// Those that are sent.
@@ -21,6 +22,11 @@ pub fn name_of(place: &impl ToString) -> Arc<Path> {
 }
 
 impl OwnQueries {
+    pub fn use_1_2(&self) -> bool {
+        self.queries.iter().any(|query| query.uses_1_2)
+            || self.updates.iter().any(|it| Novelty::is_in(&it.update))
+    }
+
     pub fn read(plan: &Plan, user_files: &mut UserFiles) -> Result<Self, String> {
         const MOST_NAMED: usize = 50;
         let QueryList { mut queries, updates } =

@@ -50,6 +50,7 @@ impl RoundSource<Sparql> for Workload {
 
     fn prepare(&mut self, campaign: &CampaignState<Sparql>, rounds: usize, jobs: usize) {
         self.threading = Threading::of(&campaign.targets, rounds, jobs);
+        self.probe_1_2(campaign);
         self.check_read_only_stores(campaign);
     }
 

@@ -12,6 +12,7 @@ use super::threading::Threading;
 use crate::language::Plan;
 use crate::runtime::{Random, catch_panic};
 use crate::sparql::check::{Author, LoadedData, TestQuery, View};
+use crate::sparql::diagnose::models;
 use crate::sparql::generate::{
     Feature, Features, RARE_WRITES, Round, Settings, Supplement, UserData, rare_writes, update_steps,
 };
@@ -36,6 +37,8 @@ pub struct Workload {
     /// Of the files of `--data`.
     digest: Sha256,
     settings: Settings,
+    /// Whether anything that it sends may be SPARQL 1.2.
+    pub(super) uses_1_2: bool,
     pub(super) threading: Threading,
     /// What each read-only store was seen to hold, by its name.
     pub(super) read_only_data: BTreeMap<String, LoadedData>,
@@ -61,7 +64,7 @@ pub enum Piece {
 
 impl Workload {
     /// The error is for the user: a file or a name that is wrong.
-    pub fn new(plan: Plan) -> Result<Self, String> {
+    pub fn new(mut plan: Plan) -> Result<Self, String> {
         let without = plan.without.iter().try_fold(Features::default(), |without, name| {
             Features::parse(name)
                 .map(|more| without.union(more))
@@ -70,6 +73,11 @@ impl Workload {
         if !without.leaves_a_query_form() {
             return Err("--without leaves no form of query; keep SELECT, ASK or CONSTRUCT".into());
         }
+        let has_1_2 = match plan.sparql.as_deref() {
+            None | Some("1.1") => false,
+            Some("1.2") => true,
+            Some(other) => return Err(format!("--sparql: there is no SPARQL {other}; give 1.1 or 1.2")),
+        };
         let requests = plan.own_queries.iter().map(PathBuf::as_path);
         let (mut reader, whole) = UserFiles::open(DataFiles::of(&plan)?, plan.prefixes.as_deref(), requests)
             .map_err(|error| error.to_string())?;
@@ -88,14 +96,21 @@ impl Workload {
         let sampled = if own.is_none() || plan.mutate { whole.as_ref() } else { None };
         let settings = Settings {
             triples: plan.triples,
+            has_1_2,
             without,
             mutation: plan.mutation,
             feedback: plan.feedback,
             data: sampled.map(|data| Arc::new(UserData::new(data.clone()))),
         };
+        let uses_1_2 = has_1_2
+            || whole.as_ref().is_some_and(|whole| whole.uses_1_2())
+            || own.as_ref().is_some_and(OwnQueries::use_1_2);
+        if !uses_1_2 && plan.models.is_none() {
+            plan.models = Some(models().filter(|it| !it.witness().uses_1_2()).map(|it| it.name).collect());
+        }
         let (threading, read_only_data) = (Threading::Overlapped, BTreeMap::new());
         let (remarks, digest) = (reader.remarks(), reader.digest);
-        Ok(Workload { plan, whole, own, remarks, digest, settings, threading, read_only_data })
+        Ok(Workload { plan, whole, own, remarks, digest, settings, uses_1_2, threading, read_only_data })
     }
 
     /// Changes whenever the user's data or queries do. Their texts hold the prefixes that they were given.

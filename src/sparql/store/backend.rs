@@ -149,8 +149,9 @@ impl Scale {
             Term::Iri(iri) => iri.as_str().len(),
             Term::Blank(label) => label.len(),
             Term::Literal(literal) => literal.lexical.len() + literal.datatype.iri().len(),
+            Term::Triple(_) => 0,
         };
-        Scale { extra_bytes: terms.map(|term| MARKUP + 6 * text(term)).sum(), ..self }
+        Scale { extra_bytes: terms.flat_map(Term::leaves).map(|term| MARKUP + 6 * text(term)).sum(), ..self }
     }
 
     /// With a quarter of the time.

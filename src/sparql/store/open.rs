@@ -23,6 +23,9 @@ pub fn examine(config: &StoreConfig, run: &RunId) -> (Vec<Diagnostic>, Option<Ar
     let mut diagnostics = Diagnostics::new(&config.name);
     // What went wrong is among the diagnostics.
     let target = Target::probed(config, run, None, Arc::default(), &mut diagnostics).ok();
+    if let Some(mut lease) = target.as_ref().and_then(|target| target.lease().ok()) {
+        probe::report_1_2(&mut lease, &mut diagnostics);
+    }
     (diagnostics.list, target)
 }
 

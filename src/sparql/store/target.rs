@@ -28,6 +28,8 @@ pub struct Target {
     pub(super) traits: Traits,
     pub(super) terms: OnceLock<Terms>,
     pub(super) unsupported: OnceLock<Features>,
+    /// There once a run has needed to know.
+    pub(super) unsupported_of_1_2: OnceLock<Features>,
     pub(super) offered: OnceLock<Variations>,
     pub(super) is_scratch: bool,
     /// Whether it goes unconfined even if its default graph is the union of all.
@@ -83,6 +85,7 @@ impl Target {
             traits: Traits::default(),
             terms: OnceLock::new(),
             unsupported: OnceLock::new(),
+            unsupported_of_1_2: OnceLock::new(),
             offered: OnceLock::new(),
             is_scratch: true,
             keeps_graph_names: true,
@@ -123,7 +126,13 @@ impl Target {
 
     /// The features of which it refuses even the simplest uses.
     pub fn unsupported(&self) -> Features {
-        self.unsupported.get().copied().unwrap_or_default()
+        let sets = [&self.unsupported, &self.unsupported_of_1_2].into_iter().filter_map(OnceLock::get);
+        sets.copied().fold(Features::default(), Features::union)
+    }
+
+    /// Until it is, [`Target::unsupported`] has nothing of SPARQL 1.2.
+    pub fn is_probed_for_1_2(&self) -> bool {
+        self.unsupported_of_1_2.get().is_some()
     }
 
     pub fn date_operations(&self) -> DateOperations {

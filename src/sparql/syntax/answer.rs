@@ -4,6 +4,7 @@ use super::{Term, Triple, Var};
 
 /// The answer to a query.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Answer {
     /// Of SELECT.
     Solutions(Solutions),
@@ -23,6 +24,26 @@ pub struct Solutions {
 }
 
 impl Answer {
+    /// Replaces every IRI, blank node and literal, inside triple terms too.
+    pub fn change_leaves(&mut self, mut change: impl FnMut(&Term) -> Term) {
+        match self {
+            Answer::Solutions(solutions) => {
+                solutions.rows.iter_mut().flatten().flatten().for_each(|term| *term = term.map(&mut change));
+            }
+            Answer::Graph(triples) => triples.iter_mut().for_each(|triple| *triple = triple.map(&mut change)),
+            Answer::Boolean(_) => {}
+        }
+    }
+
+    /// The terms of its rows or triples.
+    pub fn terms(&self) -> Box<dyn Iterator<Item = &Term> + '_> {
+        match self {
+            Answer::Solutions(solutions) => Box::new(solutions.rows.iter().flatten().flatten()),
+            Answer::Graph(triples) => Box::new(triples.iter().flat_map(Triple::terms)),
+            Answer::Boolean(_) => Box::new(std::iter::empty()),
+        }
+    }
+
     /// The number of rows or triples; 1 for true and 0 for false.
     pub fn size(&self) -> usize {
         match self {

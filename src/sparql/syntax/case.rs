@@ -1,6 +1,8 @@
 //! A test case: the unit that is generated, tried, reduced and stored.
 
-use super::{Dataset, Graph, Iri, Query, Update, Variation, Variations, to_ntriples, write_graph};
+use super::{
+    Dataset, Graph, Iri, Novelty, Query, Triple, Update, Variation, Variations, to_ntriples, write_graph,
+};
 
 pub type Case = crate::finding::Case<Dataset, Step>;
 pub type SharedCase = crate::finding::SharedCase<Dataset, Step>;
@@ -38,6 +40,13 @@ impl GraphStoreRequest {
 }
 
 impl Step {
+    pub fn uses_1_2(&self) -> bool {
+        match self {
+            Step::GraphStore(request) => request.body.iter().any(Triple::uses_1_2),
+            _ => Novelty::is_in(self),
+        }
+    }
+
     pub fn variations(&self) -> Variations {
         match self {
             Step::Query(Query { spelling, .. }) | Step::Update(Update { spelling, .. }) => {
@@ -69,6 +78,10 @@ impl Case {
     #[cfg(feature = "internals")]
     pub fn of_query(data: Dataset, query: Query) -> Self {
         Case { data, steps: vec![Step::Query(query)] }
+    }
+
+    pub fn uses_1_2(&self) -> bool {
+        self.data.uses_1_2() || self.steps.iter().any(Step::uses_1_2)
     }
 
     /// The query under test, if the last step is one.

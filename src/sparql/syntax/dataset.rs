@@ -5,37 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::{Iri, Term};
-
-/// An RDF triple. Its terms are unchecked, since a store may answer with an illegal one.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Triple {
-    /// The subject.
-    pub subject: Term,
-    /// The predicate.
-    pub predicate: Term,
-    /// The object.
-    pub object: Term,
-}
-
-impl Triple {
-    /// A triple of these terms.
-    pub fn new(subject: Term, predicate: Term, object: Term) -> Self {
-        Self { subject, predicate, object }
-    }
-
-    pub fn terms(&self) -> [&Term; 3] {
-        [&self.subject, &self.predicate, &self.object]
-    }
-
-    pub fn map(&self, mut change: impl FnMut(&Term) -> Term) -> Triple {
-        Triple::new(change(&self.subject), change(&self.predicate), change(&self.object))
-    }
-
-    pub fn is_legal(&self) -> bool {
-        self.subject.as_literal().is_none() && self.predicate.as_iri().is_some()
-    }
-}
+use super::{Iri, Term, Triple};
 
 /// From this many quads on, loading is slow, and reading them back may be over the cap on answers.
 pub const LARGE_DATA: usize = 50_000;
@@ -83,21 +53,34 @@ impl Dataset {
         self.graphs().map(|(_, graph)| graph.len()).sum()
     }
 
-    /// Whether there is no quad.
     pub fn without_named_graphs(&self) -> Dataset {
         Dataset { default: self.default.clone(), ..Dataset::default() }
     }
 
+    /// Whether it has a triple term or a base direction.
+    pub fn uses_1_2(&self) -> bool {
+        self.quads().any(|(_, triple)| triple.uses_1_2())
+    }
+
+    /// Whether there is no quad.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// Replaces every term, graph names included. A name stays if its replacement is no IRI.
+    /// Replaces every IRI, blank node and literal, in graph names and triple terms too. A name stays if its
+    /// replacement is no IRI.
     pub fn map(&self, mut change: impl FnMut(&Term) -> Term) -> Dataset {
+        self.replace(&mut |term| term.as_triple().is_none().then(|| change(term)))
+    }
+
+    /// Like [`Dataset::map`], in the way of [`Term::replace`].
+    pub fn replace(&self, change: &mut dyn FnMut(&Term) -> Option<Term>) -> Dataset {
         let mut changed = Dataset::default();
         for (name, graph) in self.graphs() {
-            let name = name.map(|name| change(&name.clone().into()).as_iri().unwrap_or(name).clone());
-            changed.graph_mut(name.as_ref()).extend(graph.iter().map(|triple| triple.map(&mut change)));
+            let renamed =
+                |name: &Iri| Term::from(name.clone()).replace(change).as_iri().unwrap_or(name).clone();
+            let name = name.map(renamed);
+            changed.graph_mut(name.as_ref()).extend(graph.iter().map(|triple| triple.replace(change)));
         }
         changed
     }

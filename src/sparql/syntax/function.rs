@@ -1,4 +1,4 @@
-//! The functions of SPARQL 1.1, with their keywords, arities and sections.
+//! The functions of SPARQL, with their keywords, arities and sections.
 
 use std::ops::RangeInclusive;
 
@@ -9,6 +9,8 @@ pub enum Function {
     Builtin(Builtin),
     /// One of [`Function::CASTS`] (§17.5).
     Cast(Xsd),
+    /// `<<( s p o )>>` with a variable in it, which means TRIPLE. Without one it is a term.
+    TripleTerm,
     /// Any other IRI (§17.6). With `distinct` it is a custom aggregate.
     Extension {
         iri: Iri,
@@ -46,7 +48,7 @@ macro_rules! builtins {
                 match self { $(Builtin::$variant => $arity),* }
             }
 
-            /// The section of SPARQL 1.1 Query that defines it.
+            /// The section of SPARQL Query that defines it, in the first edition that has it.
             pub fn section(self) -> &'static str {
                 match self { $(Builtin::$variant => $section),* }
             }
@@ -106,4 +108,23 @@ builtins! {
     Sha256 "SHA256" 1..=1, "17.4.6.3";
     Sha384 "SHA384" 1..=1, "17.4.6.4";
     Sha512 "SHA512" 1..=1, "17.4.6.5";
+    LangDir "LANGDIR" 1..=1, "17.4.2.9";
+    HasLang "hasLANG" 1..=1, "17.4.2.10";
+    HasLangDir "hasLANGDIR" 1..=1, "17.4.2.11";
+    StrLangDir "STRLANGDIR" 3..=3, "17.4.2.17";
+    Triple "TRIPLE" 3..=3, "17.4.6.1";
+    Subject "SUBJECT" 1..=1, "17.4.6.2";
+    Predicate "PREDICATE" 1..=1, "17.4.6.3";
+    Object "OBJECT" 1..=1, "17.4.6.4";
+    IsTriple "isTRIPLE" 1..=1, "17.4.6.5";
+}
+
+impl Builtin {
+    pub fn is_of_1_2(self) -> bool {
+        self >= Builtin::LangDir
+    }
+
+    pub fn is_on_triple_terms(self) -> bool {
+        self >= Builtin::Triple
+    }
 }

@@ -1,6 +1,6 @@
 //! Where the grammar needs parentheses. The printer adds exactly these pairs and the parser drops them.
 
-use super::{BinaryOp, Expr, Path, Term, UnaryOp, Xsd};
+use super::{BinaryOp, Expr, Function, Path, Term, UnaryOp, Xsd};
 
 /// How tightly an expression holds together, or must do to stand somewhere without parentheses.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +30,7 @@ impl Expr {
             Expr::Term(Term::Literal(literal)) if literal.xsd().is_some_and(Xsd::is_numeric) => {
                 Tightness::Number
             }
-            Expr::Term(_) => Tightness::Constant,
+            Expr::Term(_) | Expr::Call(Function::TripleTerm, _) => Tightness::Constant,
             Expr::Var(_) => Tightness::Variable,
             Expr::Bound(_) | Expr::Exists { .. } | Expr::Call(..) | Expr::Aggregate(_) => Tightness::Call,
         }

@@ -63,7 +63,7 @@ impl Sizes {
     pub fn of_case(case: &Case) -> Sizes {
         let mut measure = Measure { sizes: Sizes::of(case), ..Measure::default() };
         measure.note(Dimension::Triples, case.data.len());
-        case.data.quads().for_each(|(_, triple)| measure.term(&triple.object));
+        case.data.quads().for_each(|(_, triple)| measure.term(triple.object.innermost()));
         measure.sizes
     }
 

@@ -5,12 +5,19 @@ use std::sync::Arc;
 
 use super::{Iri, Variations};
 
-/// BASE and PREFIX declarations. IRIs in the tree are absolute; the printer shortens them with these.
+/// VERSION, BASE and PREFIX declarations. IRIs in the tree are absolute; the printer shortens them with these.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Prologue {
+    pub version: Option<Arc<str>>,
     pub base: Option<Iri>,
     /// The prefix without its colon, and its namespace.
     pub prefixes: Vec<(Arc<str>, Iri)>,
+}
+
+impl Prologue {
+    pub fn of_prefixes(prefixes: impl IntoIterator<Item = (Arc<str>, Iri)>) -> Self {
+        Prologue { prefixes: prefixes.into_iter().collect(), ..Prologue::default() }
+    }
 }
 
 /// How often the printer takes the less usual of two spellings.
@@ -52,6 +59,8 @@ pub struct Spelling {
     /// Leaves out WHERE and the dots that the grammar does not need.
     pub terse: Often,
     pub local_names: LocalNames,
+    /// `!!a` for `!(!a)`, and `!-a` for `!(-a)`, which only SPARQL 1.2 allows.
+    pub bare_negation: bool,
     pub variations: Variations,
 }
 

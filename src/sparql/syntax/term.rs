@@ -1,10 +1,9 @@
 //! RDF terms. They are cheap to clone and never validated: a store may answer with anything.
 
 use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::escape;
+use super::{Language, escape};
 
 pub const XSD: &str = "http://www.w3.org/2001/XMLSchema#";
 pub const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
@@ -13,6 +12,8 @@ pub const RDF_FIRST: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#first";
 pub const RDF_REST: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#rest";
 pub const RDF_NIL: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#nil";
 pub const RDF_LANG_STRING: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#langString";
+pub const RDF_DIR_LANG_STRING: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#dirLangString";
+pub const RDF_REIFIES: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#reifies";
 
 /// An absolute IRI.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -34,6 +35,7 @@ macro_rules! xsd_types {
     ($($variant:ident $name:literal),* $(,)?) => {
         /// The XML Schema datatypes that SPARQL 1.1 gives a meaning to (§17.1).
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[non_exhaustive]
         pub enum Xsd { $($variant),* }
 
         impl Xsd {
@@ -79,54 +81,11 @@ impl Xsd {
     }
 }
 
-/// A language tag. It keeps its spelling and compares without regard to case (RDF 1.1 Concepts §3.3).
-#[derive(Clone, Debug)]
-pub struct Language(Arc<str>);
-
-impl Language {
-    pub fn new(tag: impl Into<Arc<str>>) -> Self {
-        Self(tag.into())
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    fn folded(&self) -> impl Iterator<Item = u8> + '_ {
-        self.0.bytes().map(|byte| byte.to_ascii_lowercase())
-    }
-}
-
-impl PartialEq for Language {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.eq_ignore_ascii_case(&other.0)
-    }
-}
-
-impl Eq for Language {}
-
-impl Hash for Language {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.folded().for_each(|byte| state.write_u8(byte));
-    }
-}
-
-impl Ord for Language {
-    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        self.folded().cmp(other.folded())
-    }
-}
-
-impl PartialOrd for Language {
-    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Datatype {
     Xsd(Xsd),
-    /// `rdf:langString`, with its tag.
+    /// `rdf:langString` with its tag, or `rdf:dirLangString` if the tag has a direction.
     Tagged(Language),
     Other(Iri),
 }
@@ -139,6 +98,7 @@ impl Datatype {
     pub fn iri(&self) -> &str {
         match self {
             Datatype::Xsd(xsd) => xsd.iri(),
+            Datatype::Tagged(language) if language.direction().is_some() => RDF_DIR_LANG_STRING,
             Datatype::Tagged(_) => RDF_LANG_STRING,
             Datatype::Other(iri) => iri.as_str(),
         }
@@ -170,6 +130,7 @@ impl Literal {
 
 /// An RDF term. It displays as in N-Triples.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Term {
     /// A blank node, by its opaque label.
     Blank(Arc<str>),
@@ -177,6 +138,19 @@ pub enum Term {
     Iri(Iri),
     /// A literal.
     Literal(Literal),
+    /// A triple term of RDF 1.2.
+    Triple(Arc<Triple>),
+}
+
+/// An RDF triple. Its terms are unchecked, since a store may answer with an illegal one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Triple {
+    /// The subject.
+    pub subject: Term,
+    /// The predicate.
+    pub predicate: Term,
+    /// The object.
+    pub object: Term,
 }
 
 impl Term {
@@ -197,7 +171,12 @@ impl Term {
 
     /// A literal with a language tag.
     pub fn tagged(text: impl Into<Arc<str>>, language: &str) -> Self {
-        Self::literal(text, Datatype::Tagged(Language::new(language)))
+        Self::in_language(text, Language::new(language))
+    }
+
+    /// A literal with a language tag, and with its base direction if it has one.
+    pub fn in_language(text: impl Into<Arc<str>>, language: Language) -> Self {
+        Self::literal(text, Datatype::Tagged(language))
     }
 
     /// A literal with the datatype of this IRI.
@@ -235,6 +214,14 @@ impl Term {
         }
     }
 
+    /// The triple of a triple term.
+    pub fn as_triple(&self) -> Option<&Triple> {
+        match self {
+            Term::Triple(triple) => Some(triple),
+            _ => None,
+        }
+    }
+
     /// Whether no answer in XML can hold it.
     pub fn is_beyond_xml(&self) -> bool {
         self.as_literal().is_some_and(|literal| literal.lexical.contains(escape::is_beyond_xml))
@@ -242,6 +229,17 @@ impl Term {
 
     pub fn is_blank(&self) -> bool {
         matches!(self, Term::Blank(_))
+    }
+
+    /// Whether it may be a subject: an IRI or a blank node.
+    pub fn is_resource(&self) -> bool {
+        matches!(self, Term::Iri(_) | Term::Blank(_))
+    }
+}
+
+impl From<Triple> for Term {
+    fn from(triple: Triple) -> Self {
+        Term::Triple(Arc::new(triple))
     }
 }
 
@@ -263,7 +261,7 @@ impl fmt::Display for Literal {
         match &self.datatype {
             Datatype::Xsd(Xsd::String) => Ok(()),
             Datatype::Xsd(xsd) => write!(f, "^^<{}>", xsd.iri()),
-            Datatype::Tagged(language) => write!(f, "@{}", escape::language(language.as_str())),
+            Datatype::Tagged(language) => write!(f, "@{language}"),
             Datatype::Other(iri) => write!(f, "^^{iri}"),
         }
     }
@@ -275,6 +273,9 @@ impl fmt::Display for Term {
             Term::Blank(label) => write!(f, "_:{}", escape::label(label)),
             Term::Iri(iri) => iri.fmt(f),
             Term::Literal(literal) => literal.fmt(f),
+            Term::Triple(triple) => {
+                write!(f, "<<( {} {} {} )>>", triple.subject, triple.predicate, triple.object)
+            }
         }
     }
 }

@@ -131,7 +131,7 @@ pub struct Values {
     pub rows: Vec<Vec<Option<Term>>>,
 }
 
-/// Triples with one subject: `s p1 o1, o2 ; p2 o3`. Only `[ p o ]` and `( … )` may stand without properties.
+/// Triples with one subject: `s p1 o1, o2 ; p2 o3`. Only `[ p o ]`, `( … )` and `<< … >>` may stand without properties.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Triples {
     pub subject: Node,
@@ -147,12 +147,25 @@ pub struct Property {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
     Var(Var),
-    /// A blank node here is a labelled one, `_:b`.
+    /// A blank node here is a labelled one, `_:b`, inside a triple term too.
     Term(Term),
     /// `[ p o ]`, or `[]`.
     Anonymous(Vec<Property>),
     /// `( a b )`, or `()`.
     List(Vec<Node>),
+    /// `<<( s p o )>>` with a variable or `[]` in it.
+    TripleTerm(Box<TriplePattern>),
+    /// `<< s p o ~ r >>`, which stands for its reifier. A bare `~` has `[]` as its reifier.
+    Reified(Box<TriplePattern>, Option<Box<Node>>),
+    /// An object, and what follows it to speak of its triple.
+    Annotated(Box<Node>, Vec<Annotation>),
+}
+
+/// `~ r {| p o |}`, or one of the two.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Annotation {
+    pub reifier: Option<Node>,
+    pub properties: Vec<Property>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -182,8 +195,8 @@ pub struct NegatedLink {
     pub iri: Iri,
 }
 
-/// One triple or path with the abbreviations expanded: its nodes are only variables and terms.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// One triple or path.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TriplePattern {
     pub subject: Node,
     pub verb: Verb,
@@ -194,7 +207,7 @@ pub struct TriplePattern {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expr {
     Var(Var),
-    /// An IRI or a literal.
+    /// Any term without a blank node.
     Term(Term),
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<Expr>, Box<Expr>),

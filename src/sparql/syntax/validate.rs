@@ -3,34 +3,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::triple_context::TripleContext;
+use super::violation::{Checked, blame, require};
 use super::{
-    Aggregate, Body, Builtin, Element, Expr, Form, Function, Group, GroupKey, Modify, Node, Operation, Path,
-    Projected, Projection, Property, Quads, Query, SetFunction, Term, Triples, Update, Values, Var, VarOrIri,
-    Verb,
+    Aggregate, Body, Builtin, Element, Expr, Form, Function, Group, GroupKey, MAX_TRIPLE_DEPTH, Modify, Node,
+    Operation, Projected, Projection, Property, Query, SetFunction, Term, Triples, Update, Values, Var,
+    VarOrIri, Verb, triple_nested_too_deep,
 };
 
-/// A broken rule.
-pub struct Violation {
-    pub message: String,
-    /// The [`address`] of the part to blame. The parser knows where in the text it read that.
-    pub culprit: Option<usize>,
-}
-
-/// Identifies a part of a tree on the heap, however often the tree is moved.
-pub fn address<T: ?Sized>(part: &T) -> usize {
-    std::ptr::from_ref(part).addr()
-}
-
-type Checked<T = ()> = Result<T, Violation>;
 type VarSet<'a> = FxHashSet<&'a Var>;
-
-fn require(holds: bool, message: &str) -> Checked {
-    if holds { Ok(()) } else { Err(Violation { message: message.into(), culprit: None }) }
-}
-
-fn blame<T: ?Sized>(part: &T, message: impl Into<String>) -> Checked {
-    Err(Violation { message: message.into(), culprit: Some(address(part)) })
-}
 
 fn assign<'a>(scope: &mut VarSet<'a>, var: &'a Var) -> Checked {
     if scope.insert(var) { Ok(()) } else { blame(var.name(), format!("{var} is already in scope")) }
@@ -101,81 +82,27 @@ pub fn check_arity(builtin: Builtin, count: usize) -> Checked {
 
 pub fn check_row(vars: &[Var], row: &[Option<Term>]) -> Checked {
     require(row.len() == vars.len(), "a row of VALUES needs one value for each variable")?;
-    require(!row.iter().flatten().any(Term::is_blank), "a blank node is not allowed in VALUES")
+    row.iter().flatten().try_for_each(|term| check_constant(term, "VALUES"))
 }
 
-/// Where triples stand, which decides what they may hold.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum TripleContext {
-    Pattern,
-    /// Of CONSTRUCT or INSERT.
-    Template,
-    /// The template of DELETE, and DELETE WHERE.
-    Deletion,
-    InsertData,
-    DeleteData,
+fn check_constant(term: &Term, place: &str) -> Checked {
+    match term {
+        _ if term.has_blank() => require(false, &format!("a blank node is not allowed in {place}")),
+        Term::Triple(_) if term.depth() > MAX_TRIPLE_DEPTH => require(false, &triple_nested_too_deep()),
+        Term::Triple(triple) => require(triple.is_legal(), NO_RESOURCE),
+        _ => Ok(()),
+    }
 }
 
-impl TripleContext {
-    pub fn check(self, triples: &Triples) -> Checked {
-        let stands_alone = match &triples.subject {
-            Node::Anonymous(properties) => !properties.is_empty(),
-            Node::List(members) => !members.is_empty(),
-            Node::Var(_) | Node::Term(_) => false,
-        };
-        require(stands_alone || !triples.properties.is_empty(), "a subject needs a predicate")?;
-        self.node(&triples.subject)?;
-        self.properties(&triples.properties)
-    }
+const NO_RESOURCE: &str = "a literal or a triple term is not allowed as the subject of this triple term";
 
-    fn check_quads(self, blocks: &[Quads]) -> Checked {
-        blocks.iter().try_for_each(|quads| {
-            if let Some(VarOrIri::Var(var)) = &quads.graph {
-                self.var(var)?;
-            }
-            quads.triples.iter().try_for_each(|triples| self.check(triples))
-        })
-    }
-
-    fn properties(self, properties: &[Property]) -> Checked {
-        properties.iter().try_for_each(|property| {
-            match &property.verb {
-                Verb::Var(var) => self.var(var)?,
-                Verb::Path(Path::Link(_)) => {}
-                Verb::Path(_) => {
-                    require(self == TripleContext::Pattern, "a property path is not allowed here")?
-                }
-            }
-            require(!property.objects.is_empty(), "a predicate needs an object")?;
-            property.objects.iter().try_for_each(|object| self.node(object))
-        })
-    }
-
-    fn node(self, node: &Node) -> Checked {
-        const NO_BLANK: &str = "a blank node is not allowed in what is deleted";
-        let deletes = matches!(self, TripleContext::Deletion | TripleContext::DeleteData);
-        match node {
-            Node::Var(var) => self.var(var),
-            Node::Term(Term::Blank(label)) if deletes => blame(&**label, NO_BLANK),
-            Node::Term(_) => Ok(()),
-            Node::Anonymous(properties) => {
-                require(!deletes, NO_BLANK).and_then(|()| self.properties(properties))
-            }
-            Node::List(members) => {
-                require(!deletes || members.is_empty(), NO_BLANK)?;
-                members.iter().try_for_each(|member| self.node(member))
-            }
-        }
-    }
-
-    fn var(self, var: &Var) -> Checked {
-        match self {
-            TripleContext::InsertData | TripleContext::DeleteData => {
-                blame(var.name(), "a variable is not allowed in DATA")
-            }
-            _ => Ok(()),
-        }
-    }
+/// `<<( s p o )>>` takes fewer expressions than TRIPLE.
+pub fn check_triple_term(parts: &[Expr]) -> Checked {
+    let is_resource = |part: &Expr| matches!(part, Expr::Var(_) | Expr::Term(Term::Iri(_)));
+    let [subject, predicate, object] = parts else { return require(false, "a triple term has 3 parts") };
+    require(is_resource(subject) && is_resource(predicate), NO_RESOURCE)?;
+    let is_plain = matches!(object, Expr::Var(_) | Expr::Term(_) | Expr::Call(Function::TripleTerm, _));
+    require(is_plain, "only terms and variables are allowed in a triple term; TRIPLE takes expressions")
 }
 
 /// What an expression may use.
@@ -291,25 +218,37 @@ impl<'a> Checker<'a> {
     /// Brings the variables of these triples into scope, and gives their blank node labels to `owner`.
     fn bind(&mut self, triples: &'a Triples, owner: usize, owners: &str, scope: &mut VarSet<'a>) -> Checked {
         let mut nodes = smallvec::SmallVec::<[&Node; 8]>::from_slice(&[&triples.subject]);
-        let mut properties = &triples.properties[..];
+        let mut lists = smallvec::SmallVec::<[&[Property]; 4]>::from_slice(&[&triples.properties]);
         loop {
-            for property in std::mem::take(&mut properties) {
-                if let Verb::Var(var) = &property.verb {
-                    scope.insert(var);
-                }
+            for property in lists.drain(..).flatten() {
+                scope.extend(var_of(&property.verb));
                 nodes.extend(&property.objects);
             }
             match nodes.pop() {
                 None => return Ok(()),
                 Some(Node::Var(var)) => _ = scope.insert(var),
-                Some(Node::Anonymous(inner)) => properties = inner,
+                Some(Node::Anonymous(inner)) => lists.push(inner),
                 Some(Node::List(members)) => nodes.extend(members),
-                Some(Node::Term(Term::Blank(label)))
-                    if *self.label_owners.entry(label).or_insert(owner) != owner =>
-                {
-                    return blame(&**label, format!("_:{label} is used in two {owners}"));
+                Some(node @ (Node::TripleTerm(triple) | Node::Reified(triple, _))) => {
+                    scope.extend(var_of(&triple.verb));
+                    nodes.extend([&triple.subject, &triple.object]);
+                    if let Node::Reified(_, Some(reifier)) = node {
+                        nodes.push(reifier);
+                    }
                 }
-                Some(Node::Term(_)) => {}
+                Some(Node::Annotated(object, annotations)) => {
+                    nodes.extend(annotations.iter().flat_map(|it| &it.reifier).chain([&**object]));
+                    lists.extend(annotations.iter().map(|it| &it.properties[..]));
+                }
+                Some(Node::Term(term)) => {
+                    for leaf in term.leaves() {
+                        if let Term::Blank(label) = leaf
+                            && *self.label_owners.entry(label).or_insert(owner) != owner
+                        {
+                            return blame(&**label, format!("_:{label} is used in two {owners}"));
+                        }
+                    }
+                }
             }
         }
     }
@@ -328,7 +267,7 @@ impl<'a> Checker<'a> {
             "an aggregate is allowed only in SELECT, HAVING and ORDER BY, and not in another";
         match expr {
             Expr::Var(var) | Expr::Bound(var) => Self::read(var, context),
-            Expr::Term(term) => require(!term.is_blank(), "a blank node is not allowed in an expression"),
+            Expr::Term(term) => check_constant(term, "an expression"),
             Expr::Unary(_, inner) | Expr::Paren(inner) => self.expr(inner, context),
             Expr::Binary(_, left, right) => self.expr(left, context).and_then(|()| self.expr(right, context)),
             Expr::In { needle, list, .. } => {
@@ -338,6 +277,9 @@ impl<'a> Checker<'a> {
             Expr::Call(Function::Builtin(builtin), arguments) => {
                 check_arity(*builtin, arguments.len())?;
                 self.exprs(arguments, context)
+            }
+            Expr::Call(Function::TripleTerm, parts) => {
+                check_triple_term(parts).and_then(|()| self.exprs(parts, context))
             }
             Expr::Call(Function::Cast(_), arguments) => {
                 require(arguments.len() == 1, "a cast takes 1 argument")?;
@@ -368,6 +310,10 @@ impl<'a> Checker<'a> {
     fn exprs(&mut self, exprs: &'a [Expr], context: Context<'_, 'a>) -> Checked {
         exprs.iter().try_for_each(|expr| self.expr(expr, context))
     }
+}
+
+fn var_of(verb: &Verb) -> Option<&Var> {
+    if let Verb::Var(var) = verb { Some(var) } else { None }
 }
 
 /// Moves the smaller into the larger, so that deep nesting does not copy a scope at every level.

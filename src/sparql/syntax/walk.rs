@@ -1,14 +1,19 @@
 //! Walks over every node of a syntax tree, to read it or to change it in place.
 
+use std::sync::Arc;
+
 use super::var::drop_repeats;
 use super::{
-    Aggregate, Body, Case, DatasetClause, Element, Expr, Form, GraphSet, GraphStoreRequest, Group, GroupKey,
-    Iri, Modify, NegatedLink, Node, Operation, OrderKey, Path, Projected, Projection, Property, Quads, Query,
-    Step, SubSelect, Term, Triples, Update, Values, Var, VarOrIri, Verb,
+    Aggregate, Annotation, Body, Case, DatasetClause, Element, Expr, Form, GraphSet, GraphStoreRequest,
+    Group, GroupKey, Iri, Modify, NegatedLink, Node, Operation, OrderKey, Path, Projected, Projection,
+    Prologue, Property, Quads, Query, Spelling, Step, SubSelect, Term, Triple, TriplePattern, Triples,
+    Update, Values, Var, VarOrIri, Verb,
 };
 
 /// Called on each node before its children, in the order of the text.
 pub trait Visit {
+    fn prologue(&mut self, _prologue: &Prologue) {}
+    fn spelling(&mut self, _spelling: &Spelling) {}
     /// Of the query or a subquery.
     fn projection(&mut self, _projection: &Projection) {}
     fn body(&mut self, _body: &Body) {}
@@ -23,7 +28,7 @@ pub trait Visit {
     fn operation(&mut self, _operation: &Operation) {}
     /// Every occurrence of a variable.
     fn var(&mut self, _var: &Var) {}
-    /// Every constant in a triple's subject or object, an expression or VALUES.
+    /// Every constant in a triple's subject or object, an expression or VALUES, and each part of one.
     fn term(&mut self, _term: &Term) {}
     /// Every IRI but datatypes and function names: predicates, graph names, and terms after `term`.
     fn iri(&mut self, _iri: &Iri) {}
@@ -31,6 +36,8 @@ pub trait Visit {
 
 /// Like [`Visit`]. The walk goes on into whatever a call leaves in the node's place.
 pub trait VisitMut {
+    fn prologue(&mut self, _prologue: &mut Prologue) {}
+    fn spelling(&mut self, _spelling: &mut Spelling) {}
     /// Of the query or a subquery.
     fn projection(&mut self, _projection: &mut Projection) {}
     fn body(&mut self, _body: &mut Body) {}
@@ -45,7 +52,7 @@ pub trait VisitMut {
     fn operation(&mut self, _operation: &mut Operation) {}
     /// Every occurrence of a variable.
     fn var(&mut self, _var: &mut Var) {}
-    /// Every constant in a triple's subject or object, an expression or VALUES.
+    /// Every constant in a triple's subject or object, an expression or VALUES, and each part of one.
     fn term(&mut self, _term: &mut Term) {}
     /// Every IRI but datatypes and function names: predicates, graph names, and terms after `term`.
     fn iri(&mut self, _iri: &mut Iri) {}
@@ -103,13 +110,35 @@ macro_rules! walk_members {
 
 walk_members!([T], Vec<T>, Option<T>);
 
+impl<T: Walk> Walk for Box<T> {
+    fn walk(&self, visitor: &mut dyn Visit) {
+        T::walk(self, visitor);
+    }
+
+    fn walk_mut(&mut self, visitor: &mut dyn VisitMut) {
+        T::walk_mut(self, visitor);
+    }
+}
+
+impl Walk for Arc<Triple> {
+    fn walk(&self, visitor: &mut dyn Visit) {
+        Triple::walk(self, visitor);
+    }
+
+    fn walk_mut(&mut self, visitor: &mut dyn VisitMut) {
+        Arc::make_mut(self).walk_mut(visitor);
+    }
+}
+
 walk!(Case { Case { steps, .. } => [steps] });
 walk!(Step {
     Step::Query(query) => [query],
     Step::Update(update) => [update],
     Step::GraphStore(GraphStoreRequest { graph, .. }) => [graph],
 });
-walk!(Query { Query { form, dataset, body, .. } => [form, dataset, body] });
+walk!(Query { Query { prologue, spelling, form, dataset, body } => [prologue, spelling, form, dataset, body] });
+walk!(Prologue, prologue { _ => [] });
+walk!(Spelling, spelling { _ => [] });
 walk!(Form {
     Form::Select(projection) => [projection],
     Form::Construct(template) => [template],
@@ -144,7 +173,12 @@ walk!(Node, node {
     Node::Term(term) => [term],
     Node::Anonymous(properties) => [properties],
     Node::List(members) => [members],
+    Node::TripleTerm(triple) => [triple],
+    Node::Reified(triple, reifier) => [triple, reifier],
+    Node::Annotated(object, annotations) => [object, annotations],
 });
+walk!(TriplePattern { TriplePattern { subject, verb, object } => [subject, verb, object] });
+walk!(Annotation { Annotation { reifier, properties } => [reifier, properties] });
 walk!(Verb { Verb::Var(var) => [var], Verb::Path(path) => [path] });
 walk!(Path, path {
     Path::Link(iri) => [iri],
@@ -166,10 +200,11 @@ walk!(Expr, expr {
 });
 walk!(Aggregate { Aggregate { argument, .. } => [argument] });
 walk!(VarOrIri { VarOrIri::Var(var) => [var], VarOrIri::Iri(iri) => [iri] });
-walk!(Term, term { Term::Iri(iri) => [iri], Term::Blank(_) | Term::Literal(_) => [] });
+walk!(Term, term { Term::Iri(iri) => [iri], Term::Triple(triple) => [triple], Term::Blank(_) | Term::Literal(_) => [] });
+walk!(Triple { Triple { subject, predicate, object } => [subject, predicate, object] });
 walk!(Var, var { _ => [] });
 walk!(Iri, iri { _ => [] });
-walk!(Update { Update { operations, .. } => [operations] });
+walk!(Update { Update { prologue, spelling, operations } => [prologue, spelling, operations] });
 walk!(Operation, operation {
     Operation::InsertData(quads) | Operation::DeleteData(quads) | Operation::DeleteWhere(quads) => [quads],
     Operation::Modify(Modify { with, delete, insert, using, pattern }) => [with, delete, insert, using, pattern],

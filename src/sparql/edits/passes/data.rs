@@ -9,8 +9,8 @@ use crate::sparql::edits::case_features::for_each_constant;
 use crate::sparql::edits::context::{Candidate, EditContext};
 use crate::sparql::judge::Cells;
 use crate::sparql::syntax::{
-    Dataset, DatasetClause, Element, GraphSet, Group, Iri, Operation, Path, Quads, Site, Step, Term, Triple,
-    Triples, VarOrIri, Verb,
+    Dataset, DatasetClause, Element, GraphSet, Group, Iri, Operation, Path, Quads, RDF_REIFIES, Site, Step,
+    Term, Triple, Triples, VarOrIri, Verb,
 };
 
 fn keeping(data: &Dataset, mut is_kept: impl FnMut(&Triple) -> bool) -> Dataset {
@@ -43,7 +43,7 @@ pub fn excerpts<'a>(
     steps: &[Step],
     wrong_rows: &[Cells],
 ) -> impl Iterator<Item = Dataset> + use<'a> {
-    let mut predicates = FxHashSet::default();
+    let mut predicates = FxHashSet::from_iter([Term::iri(RDF_REIFIES)]);
     let mut any_predicate = !matches!(steps, [Step::Query(_)]);
     Path::each(steps, &mut |path| match path {
         Path::Link(iri) => _ = predicates.insert(Term::from(iri.clone())),

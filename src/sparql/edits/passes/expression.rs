@@ -10,7 +10,7 @@ use crate::sparql::syntax::{
 };
 
 /// Functions that stores tend to implement together, so that one fault shows in each of them.
-const SIBLINGS: [&[Builtin]; 9] = {
+const SIBLINGS: [&[Builtin]; 11] = {
     use Builtin::{
         Abs, Ceil, Contains, Datatype, Day, EncodeForUri, Floor, Hours, Iri, IsBlank, IsIri, IsLiteral,
         IsNumeric, IsUri, Lang, Lcase, Md5, Minutes, Month, Round, Seconds, Sha1, Sha256, Sha384, Sha512,
@@ -26,6 +26,8 @@ const SIBLINGS: [&[Builtin]; 9] = {
         &[Year, Month, Day, Hours, Minutes, Seconds, Timezone, Tz],
         &[Md5, Sha1, Sha256, Sha384, Sha512],
         &[Str, Lang, Datatype],
+        &[Builtin::HasLang, Builtin::HasLangDir],
+        &[Builtin::Subject, Builtin::Predicate, Builtin::Object],
     ]
 };
 
@@ -89,9 +91,8 @@ pub(super) fn values(context: &EditContext, site: usize) -> Option<Vec<Candidate
         let values = values_of(context, expr).unwrap_or_default();
         for value in values.iter().take(VALUES) {
             match value {
-                Some(Term::Blank(_)) => cuts.push(Expr::Call(Function::Builtin(Builtin::Bnode), Vec::new())),
                 Some(term) => {
-                    cuts.push(Expr::Term(term.clone()));
+                    cuts.push(expression_for(term));
                     cuts.extend(is_rounded(term).then(|| Expr::Term(Term::xsd("0.5", Xsd::Decimal))));
                 }
                 None => cuts.extend(context.fresh_vars().take(1).map(Expr::Var)),
@@ -122,6 +123,17 @@ pub(super) fn values(context: &EditContext, site: usize) -> Option<Vec<Candidate
         }
         cuts
     })
+}
+
+/// The term, with BNODE() for each blank node.
+pub(super) fn expression_for(term: &Term) -> Expr {
+    match term {
+        Term::Blank(_) => Expr::Call(Function::Builtin(Builtin::Bnode), Vec::new()),
+        Term::Triple(triple) if term.has_blank() => {
+            Expr::Call(Function::Builtin(Builtin::Triple), triple.terms().map(expression_for).into())
+        }
+        _ => Expr::Term(term.clone()),
+    }
 }
 
 /// Each different value once, in the order of the rows.
@@ -251,10 +263,13 @@ pub(super) fn siblings(context: &EditContext, site: usize) -> Option<Vec<Candida
             let functions: Vec<_> = match function {
                 Function::Builtin(builtin) => family(&SIBLINGS, builtin).map(Function::Builtin).collect(),
                 Function::Cast(_) => Function::CASTS.map(Function::Cast).into(),
-                Function::Extension { .. } => Vec::new(),
+                Function::TripleTerm | Function::Extension { .. } => Vec::new(),
             };
             let mut calls: Vec<_> =
                 functions.into_iter().map(|sibling| Expr::Call(sibling, arguments.clone())).collect();
+            if *function == Function::Builtin(Builtin::Triple) {
+                calls.push(Expr::Call(Function::TripleTerm, arguments.clone()));
+            }
             if let (Function::Builtin(Builtin::SameTerm), [left, right]) = (function, &arguments[..]) {
                 calls.push(Expr::binary(BinaryOp::Equal, left.clone(), right.clone()));
             }

@@ -1,6 +1,6 @@
 //! Asks a part on its own. A fault then shows where it arises, not where the query happened to use it.
 
-use super::expression::{is_rounded, values_of};
+use super::expression::{expression_for, is_rounded, values_of};
 use super::{changed, once};
 use crate::reduce::Strictness;
 use crate::sparql::edits::context::{Candidate, EditContext};
@@ -8,8 +8,8 @@ use crate::sparql::edits::parts::Hosted;
 use crate::sparql::edits::weight::Weight;
 use crate::sparql::generate::{Feature, Features};
 use crate::sparql::syntax::{
-    BinaryOp, Body, Builtin, Direction, Expr, Function, GroupKey, Node, Projected, Projection, SetFunction,
-    Site, Solutions, SubSelect, Term, Var, Walk,
+    BinaryOp, Body, Direction, Expr, GroupKey, Node, Projected, Projection, SetFunction, Site, Solutions,
+    SubSelect, Term, Var, Walk,
 };
 
 /// Every pattern, subquery and expression that is more than plain triples, the lightest first.
@@ -128,16 +128,12 @@ fn substituted(expr: &Expr, value_of: &dyn Fn(&Var) -> Option<Term>) -> Expr {
     changed(expr, |expr| {
         Expr::change_each(expr, &mut |inner| match inner {
             Expr::Bound(var) if value_of(var).is_some() => *inner = Expr::Term(Term::boolean(true)),
-            Expr::Var(var) => match value_of(var) {
-                Some(Term::Blank(_)) => *inner = Expr::Call(Function::Builtin(Builtin::Bnode), Vec::new()),
-                Some(term) => *inner = Expr::Term(term),
-                None => {}
-            },
+            Expr::Var(var) => value_of(var).iter().for_each(|term| *inner = expression_for(term)),
             _ => {}
         });
         Node::change_each(expr, &mut |node| {
             if let Node::Var(var) = node
-                && let Some(term) = value_of(var).filter(|term| !term.is_blank())
+                && let Some(term) = value_of(var).filter(|term| !term.has_blank())
             {
                 *node = Node::Term(term);
             }

@@ -4,8 +4,8 @@ use super::level::level_cuts;
 use super::{changed, shorter, with_shorter};
 use crate::sparql::edits::context::{Candidate, EditContext};
 use crate::sparql::syntax::{
-    Answer, Element, Expr, Form, Group, NegatedLink, Node, Path, Projection, Property, Query, Site, Term,
-    Triple, Triples, Values, Var, VarOrIri, Verb,
+    Annotation, Answer, Element, Expr, Form, Group, NegatedLink, Node, Path, Projection, Property, Query,
+    Site, Term, Triple, Triples, Values, Var, VarOrIri, Verb,
 };
 
 /// How many graphs or predicates of the data are tried for a variable.
@@ -93,18 +93,39 @@ pub(super) fn triples(context: &EditContext, site: usize) -> Option<Vec<Candidat
     })
 }
 
-/// A new variable or an IRI for a subject or object, and less inside `[ ]` and `( )`.
+/// A new variable or an IRI for a subject or object, and less inside brackets.
 pub(super) fn nodes(context: &EditContext, site: usize) -> Option<Vec<Candidate>> {
     context.vary(site, |node: &Node| {
         let mut cuts: Vec<_> = context.fresh_vars().take(1).map(Node::Var).collect();
         match node {
             Node::Anonymous(properties) => cuts.extend(shorter(properties).into_iter().map(Node::Anonymous)),
             Node::List(members) => cuts.extend(shorter(members).into_iter().map(Node::List)),
+            Node::TripleTerm(triple) => cuts.push(triple.object.clone()),
+            Node::Reified(triple, reifier) => {
+                cuts.extend(
+                    reifier.iter().flat_map(|it| [Node::clone(it), Node::Reified(triple.clone(), None)]),
+                );
+            }
+            Node::Annotated(object, annotations) => cuts.extend(annotation_cuts(object, annotations)),
+            Node::Term(Term::Triple(triple)) => cuts.push(Node::Term(triple.object.clone())),
             Node::Var(_) | Node::Term(_) => {}
         }
         cuts.extend(context.fresh_iris().take(1).map(|iri| Node::Term(iri.into())));
         cuts
     })
+}
+
+fn annotation_cuts(object: &Node, annotations: &[Annotation]) -> Vec<Node> {
+    let mut lists = shorter(annotations);
+    for (index, annotation) in annotations.iter().enumerate() {
+        let mut variants = with_shorter(annotation, |it| &mut it.properties);
+        variants.push(Annotation { reifier: None, ..annotation.clone() });
+        lists.extend(variants.into_iter().map(|it| changed(&annotations.to_vec(), |all| all[index] = it)));
+    }
+    let annotated = |list: Vec<_>| {
+        if list.is_empty() { object.clone() } else { Node::Annotated(object.clone().into(), list) }
+    };
+    lists.into_iter().map(annotated).collect()
 }
 
 pub(super) fn paths(context: &EditContext, site: usize) -> Option<Vec<Candidate>> {

@@ -6,7 +6,7 @@ use super::{once, shorter};
 use crate::sparql::edits::context::{Candidate, EditContext};
 use crate::sparql::syntax::{
     Body, Element, Expr, Form, Group, Node, Often, Path, Projected, Projection, Prologue, Query, Site,
-    Spelling, Step, Term, Triples, Update, Var, Walk,
+    Spelling, Step, Term, TriplePattern, Triples, Update, Var, Verb, Walk,
 };
 
 /// The plain spelling, no needless parentheses and one triple to a statement, all in one try.
@@ -49,7 +49,7 @@ pub(super) fn variations(context: &EditContext, site: usize) -> Option<Vec<Candi
     Some(step.variations().iter().map(without).collect())
 }
 
-/// Each choice of spelling reset on its own, no BASE, and variables for the blank nodes of patterns.
+/// Each choice of spelling reset on its own, no BASE or VERSION, and variables for the blank nodes of patterns.
 pub(super) fn choices(context: &EditContext, site: usize) -> Option<Vec<Candidate>> {
     once(site, || {
         let choices = 0..Spelling::default().choices_mut().len();
@@ -57,6 +57,8 @@ pub(super) fn choices(context: &EditContext, site: usize) -> Option<Vec<Candidat
             .map(|choice| respelled(context, |_, spelling| *spelling.choices_mut()[choice] = Often::Never))
             .collect();
         variants.push(respelled(context, |prologue, _| prologue.base = None));
+        variants.push(respelled(context, |prologue, _| prologue.version = None));
+        variants.push(respelled(context, |_, spelling| spelling.bare_negation = false));
         variants.push(with_blanks_named(context, context.steps().to_vec()));
         variants.push(with_blanks_named(context, with_stars_spelled_out(context.steps())));
         variants.into_iter().map(Candidate::cut).collect()
@@ -68,6 +70,13 @@ fn with_blanks_named(context: &EditContext, mut steps: Vec<Step>) -> Vec<Step> {
     let mut fresh = context.fresh_vars();
     Group::change_each(&mut steps, &mut |group| {
         Node::change_each(group, &mut |node| {
+            if let Node::Term(term) = node
+                && term.has_blank()
+                && let Some([subject, Node::Term(Term::Iri(predicate)), object]) = node.parts()
+            {
+                *node =
+                    Node::TripleTerm(TriplePattern { subject, verb: Verb::link(predicate), object }.into());
+            }
             if let Node::Term(blank @ Term::Blank(_)) = node
                 && let Some(var) = named.entry(blank.clone()).or_insert_with(|| fresh.next())
             {
@@ -100,7 +109,7 @@ fn with_stars_spelled_out(steps: &[Step]) -> Vec<Step> {
     steps
 }
 
-/// One statement with `;`, `,`, `[ ]` or `( )` as plain triples.
+/// One statement with `;`, `,`, `[ ]`, `( )` or reifiers as plain triples.
 pub(super) fn abbreviations(context: &EditContext, site: usize) -> Option<Vec<Candidate>> {
     context.at_element(site, |place| match place.element() {
         Element::Triples(triples) => {

@@ -9,15 +9,20 @@ use crate::sparql::edits::case_features::{compares, for_each_term, is_boolean};
 use crate::sparql::edits::context::{Candidate, EditContext};
 use crate::sparql::edits::weight::term_weight;
 use crate::sparql::referee::Datum;
-use crate::sparql::syntax::{Case, Datatype, Expr, Iri, Site, Step, Term, Xsd};
+use crate::sparql::syntax::{Case, Datatype, Expr, Iri, Language, Site, Step, Term, Triple, Xsd};
 
 /// Beyond this many different terms, they are only changed all at once.
 const ONE_BY_ONE: usize = 24;
 
 /// Replaces terms in the data and in the steps alike. Blank nodes of a pattern are not the data's, and stay.
 pub(in crate::sparql::edits) fn map_terms(case: &Case, change: &dyn Fn(&Term) -> Option<Term>) -> Candidate {
-    let changed_term = |term: &Term| change(term).unwrap_or_else(|| term.clone());
     let mut steps = case.steps.clone();
+    let changed_term = |term: &Term| change(term).unwrap_or_else(|| term.clone());
+    Term::change_each(&mut steps, &mut |term| {
+        if term.as_triple().is_some() {
+            *term = changed_term(term);
+        }
+    });
     Iri::change_each(&mut steps, &mut |iri| {
         if let Some(Term::Iri(other)) = change(&iri.clone().into()) {
             *iri = other;
@@ -30,14 +35,15 @@ pub(in crate::sparql::edits) fn map_terms(case: &Case, change: &dyn Fn(&Term) ->
     });
     for step in &mut steps {
         if let Step::GraphStore(request) = step {
-            request.body = request.body.iter().map(|triple| triple.map(changed_term)).collect();
+            request.body =
+                request.body.iter().map(|triple| triple.replace(&mut |term| change(term))).collect();
         }
     }
-    let data = case.data.map(changed_term);
+    let data = case.data.replace(&mut |term| change(term));
     Candidate { data: (data != case.data).then_some(data), ..Candidate::cut(steps) }
 }
 
-/// The literals and blank nodes, each once. A boolean is the plainest condition, and changes only as an operand.
+/// The literals, blank nodes and triple terms, each once. A boolean is the plainest condition, and changes only as an operand.
 fn terms_of(case: &Case) -> Vec<Term> {
     let mut terms = IndexSet::new();
     let keeps_booleans = !compares(&case.steps);
@@ -147,9 +153,18 @@ fn simpler_terms(context: &EditContext, term: &Term) -> Vec<Term> {
             simpler
                 .extend(texts.map(|text| Term::literal(String::from_iter(text), literal.datatype.clone())));
         }
-        if literal.language().is_some() {
-            simpler.push(Term::tagged(literal.lexical.clone(), "en"));
+        if let Some(language) = literal.language() {
+            let directions = [None, language.direction()].into_iter();
+            simpler.extend(directions.map(|it| {
+                Term::in_language(literal.lexical.clone(), Language::new("en").with_direction(it))
+            }));
         }
+    }
+    if let Some(triple) = term.as_triple() {
+        simpler.push(triple.object.clone());
+        simpler.extend(
+            context.fresh_iris().take(1).map(|iri| Triple { object: iri.into(), ..triple.clone() }.into()),
+        );
     }
     simpler.retain(|other| term_weight(other) < term_weight(term));
     simpler.sort_by_key(term_weight);

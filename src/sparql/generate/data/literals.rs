@@ -5,7 +5,7 @@ use crate::runtime::Random;
 use crate::sparql::generate::sorts::{
     BOOLEAN, DATE_TIME, DECIMAL, FLOATING, INTEGER, LITERAL, OPAQUE, STRING, Sorts, TAGGED,
 };
-use crate::sparql::syntax::{Term, XSD, Xsd};
+use crate::sparql::syntax::{BaseDirection, Language, Term, XSD, Xsd};
 
 /// Which spellings of literals a round uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -229,7 +229,25 @@ impl Literals {
     /// A term that a careless engine could take for this one, whether its value is the same or not.
     pub fn lookalike(self, random: &mut Random, term: &Term) -> Option<Term> {
         let text = match term {
-            Term::Literal(literal) => &*literal.lexical,
+            Term::Literal(literal) => match literal
+                .language()
+                .and_then(Language::direction)
+                .zip(literal.language())
+            {
+                Some((direction, language)) => {
+                    let opposite =
+                        if direction == BaseDirection::Ltr { BaseDirection::Rtl } else { BaseDirection::Ltr };
+                    let other = random.percent(50).then_some(opposite);
+                    return Some(Term::in_language(
+                        literal.lexical.clone(),
+                        language.clone().with_direction(other),
+                    ));
+                }
+                None => &*literal.lexical,
+            },
+            Term::Triple(_) => {
+                return self.lookalike(random, term.innermost()).map(|it| term.with_innermost(it));
+            }
             Term::Iri(_) | Term::Blank(_) => return None,
         };
         match Sorts::of(term) {

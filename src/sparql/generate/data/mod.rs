@@ -4,12 +4,15 @@ mod literals;
 mod names;
 mod rare;
 mod sample;
+mod statements;
 
 pub use literals::{LANGUAGES, Literals, OPAQUE_DATATYPE, ill_typed};
 pub use names::{absent_iri, graph_name};
 pub use rare::is_required_rare_literal;
 pub use sample::UserData;
+pub use statements::with_direction;
 
+use super::Settings;
 use super::sorts::{
     ANY, BOOLEAN, DATE_TIME, DECIMAL, FLOATING, INTEGER, NUMBER, STRING, Sorts, TAGGED, TEXT,
 };
@@ -58,13 +61,25 @@ struct Maker<'a> {
 }
 
 /// A dataset of exactly `size` quads, and its prefixes.
-pub fn dataset(random: &mut Random, size: usize, literals: Literals) -> (Dataset, Prologue) {
-    let mut names = Names::new(random);
-    (made_up(random, &mut names, size, literals), names.prologue())
+pub fn dataset(
+    random: &mut Random,
+    size: usize,
+    literals: Literals,
+    settings: &Settings,
+) -> (Dataset, Prologue) {
+    let (mut names, share) = (Names::new(random), statements::share(size, settings));
+    let mut data = made_up(random, &mut names, size - share, literals);
+    statements::add(&mut data, share, (random, &mut names, literals, settings));
+    (data, names.prologue())
 }
 
 /// A dataset in which rare terms are common, and graphs are described in themselves and in each other.
-pub fn rare_dataset(random: &mut Random, turn: u64, beyond: bool) -> (Dataset, Prologue) {
+pub fn rare_dataset(
+    random: &mut Random,
+    turn: u64,
+    beyond: bool,
+    settings: &Settings,
+) -> (Dataset, Prologue) {
     const SIZE: usize = 40;
     const VALUES_OF_A_SUBJECT: usize = 3;
     let mut names = Names::new(random);
@@ -91,6 +106,8 @@ pub fn rare_dataset(random: &mut Random, turn: u64, beyond: bool) -> (Dataset, P
             );
         }
     }
+    let share = statements::share(data.len(), settings);
+    statements::add(&mut data, share, (random, &mut names, Literals::Rare { beyond }, settings));
     (data, names.prologue())
 }
 

@@ -86,7 +86,7 @@ pub fn absent_iri() -> Iri {
 /// These prefixes, and `rdf:` and `xsd:`.
 pub fn prologue<'a>(prefixes: impl IntoIterator<Item = (&'a str, &'a str)>) -> Prologue {
     let all = prefixes.into_iter().chain([("rdf", RDF), ("xsd", XSD)]);
-    Prologue { base: None, prefixes: all.map(|(prefix, iri)| (prefix.into(), Iri::new(iri))).collect() }
+    Prologue::of_prefixes(all.map(|(prefix, iri)| (prefix.into(), Iri::new(iri))))
 }
 
 /// Takes from Faker's lists with our own stream, so that a seed does not depend on `rand`.

@@ -125,7 +125,7 @@ fn bucket(term: &Term, buckets: usize) -> usize {
 /// For the first few namespaces of the sample.
 fn prefixes(sample: &Dataset) -> Prologue {
     let iris =
-        sample.quads().flat_map(|(_, triple)| triple.terms()).filter_map(Term::as_iri).map(Iri::as_str);
+        sample.quads().flat_map(|(_, triple)| triple.leaves()).filter_map(Term::as_iri).map(Iri::as_str);
     let namespaces: IndexSet<&str, FxBuildHasher> = iris
         .filter_map(|iri| iri.rfind(['#', '/']).map(|end| &iri[..=end]))
         .filter(|namespace| ![RDF, XSD].contains(namespace) && !namespace.ends_with("//"))

@@ -2,8 +2,8 @@
 
 use super::{
     ANY, BOOLEAN, BinaryOp, Builder, Builtin, DATE_TIME, Expr, ExpressionContext, Feature, GRAPH_NAME,
-    INTEGER, IRI, LITERAL, NODE, NONE, NUMBER, Rule, STRING, Scope, Slot, Sorts, TAGGED, TEXT, Term, UnaryOp,
-    Xsd, call, function, integer, rule, string,
+    INTEGER, IRI, LITERAL, NODE, NONE, NUMBER, Rule, STRING, Scope, Slot, Sorts, TAGGED, TEXT, TRIPLE, Term,
+    UnaryOp, Xsd, call, function, integer, rule, string,
 };
 use crate::runtime::Random;
 use BinaryOp::{Add, And, Divide, Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual, Or};
@@ -21,6 +21,10 @@ pub const RULES: &[Rule] = &[
     rule(Feature::AND, BOOLEAN, ANY, 11, |b, at| connective(b, at, And)),
     rule(Feature::AND, BOOLEAN, ANY, 3, guarded_condition),
     rule(Feature::NOT, BOOLEAN, ANY, 9, not),
+    rule(Feature::DOUBLE_NEGATION, BOOLEAN, ANY, 3, |b, at| {
+        let inner = b.truth(at);
+        Expr::unary(UnaryOp::Not, Expr::unary(UnaryOp::Not, inner))
+    }),
     rule(Feature::IN, BOOLEAN, ANY, 7, |b, at| membership(b, at, false)),
     rule(Feature::NOT_IN, BOOLEAN, ANY, 5, |b, at| membership(b, at, true)),
     rule(Feature::BOUND, BOOLEAN, ANY, 5, bound),
@@ -82,7 +86,7 @@ impl Builder<'_> {
             Some(var) if wanted == BOOLEAN && self.percent(85) => {
                 let outer =
                     site.scope.outer.iter().find(|outer| outer.var == var).map(|outer| outer.term.clone());
-                let value = self.cell(site.scope, &var).or(outer).filter(|term| !term.is_blank());
+                let value = self.cell(site.scope, &var).or(outer).filter(|term| !term.has_blank());
                 let value = value.unwrap_or_else(|| self.constant(INTEGER));
                 Expr::binary(self.random.one_of(&[Equal, NotEqual]), Expr::Var(var), Expr::Term(value))
             }
@@ -98,7 +102,7 @@ impl Builder<'_> {
         if other.is_some() && self.percent(35) {
             return self.operand(ExpressionContext { focus: other, ..site }, family);
         }
-        let own = self.sample(site, left).filter(|term| !term.is_blank());
+        let own = self.sample(site, left).filter(|term| !term.has_blank());
         Expr::Term(match own {
             Some(term) if self.percent(28) => {
                 let literals = self.style.literals;
@@ -124,7 +128,7 @@ fn equality_family(b: &mut Builder, at: ExpressionContext) -> Sorts {
             b.random.one_of(&[NUMBER, NUMBER, STRING, STRING, TEXT, BOOLEAN, IRI])
         }
         Some(family) if b.percent(95) => family,
-        _ if held == GRAPH_NAME => held,
+        _ if held == GRAPH_NAME || held == TRIPLE => held,
         _ if held.within(NODE) && b.percent(92) => NODE,
         _ if held.within(TEXT) => TEXT,
         _ => ANY,
@@ -266,7 +270,7 @@ fn guard(b: &mut Builder, at: ExpressionContext) -> Option<(Expr, Slot)> {
         return None;
     }
     let focus = at.focus?;
-    let families = [NUMBER, STRING, TAGGED, DATE_TIME, BOOLEAN, IRI];
+    let families = [NUMBER, STRING, TAGGED, DATE_TIME, BOOLEAN, IRI, TRIPLE];
     let family = *b
         .random
         .weighted(&families, |family| usize::from(focus.sorts.meets(*family) && !focus.fits(*family)))?;
@@ -282,6 +286,7 @@ pub fn sort_test(slot: &Slot, sorts: Sorts) -> Option<Expr> {
         _ if sorts.meets(NUMBER) && (slot.sorts & NUMBER).within(sorts) => {
             return Some(test(Builtin::IsNumeric));
         }
+        TRIPLE => return Some(test(Builtin::IsTriple)),
         _ if sorts.meets(IRI) && !slot.sorts.meets(GRAPH_NAME) => return Some(test(Builtin::IsIri)),
         _ if sorts.meets(STRING) => typed(Xsd::String),
         _ if sorts.meets(INTEGER) => typed(Xsd::Integer),

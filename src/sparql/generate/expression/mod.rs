@@ -7,24 +7,26 @@ mod regex;
 mod rules;
 mod terms;
 mod text;
+mod triples;
 
 pub use logic::negation;
 
 use self::rules::{Build, ExpressionContext, Rule, call, function, integer, rule, string};
 use super::Feature;
 use super::builder::Builder;
-use super::data::{absent_iri, ill_typed};
+use super::data::{absent_iri, ill_typed, with_direction};
 use super::scope::{Scope, Slot};
 use super::sorts::{
     ANY, BLANK, BOOLEAN, DATE_TIME, DECIMAL, FLOATING, GRAPH_NAME, INTEGER, IRI, LITERAL, NODE, NONE, NUMBER,
-    OPAQUE, READABLE, STRING, Sorts, TAGGED, TEXT,
+    OPAQUE, READABLE, STRING, Sorts, TAGGED, TEXT, TRIPLE,
 };
 use crate::sparql::syntax::{BinaryOp, Builtin, Expr, Function, Language, Term, UnaryOp, Var, Walk, Xsd};
 
 /// An operand's values are read from this many rows.
 const SAMPLED_ROWS: usize = 6;
 
-const RULES: [&[Rule]; 5] = [logic::RULES, numbers::RULES, text::RULES, terms::RULES, casts::RULES];
+const RULES: [&[Rule]; 6] =
+    [logic::RULES, numbers::RULES, text::RULES, terms::RULES, casts::RULES, triples::RULES];
 
 impl Slot {
     /// Whether it has values, and only of these sorts.
@@ -112,6 +114,9 @@ impl Builder<'_> {
         {
             return name.clone().into();
         }
+        if sorts == TRIPLE || sorts.meets(TRIPLE) && self.dares(Feature::TRIPLE_TERM, 20) {
+            return self.triple_term();
+        }
         let wants_iri = !sorts.meets(LITERAL) || (sorts.meets(IRI) && self.percent(25));
         if wants_iri {
             return match self.catalog.term(self.random, IRI) {
@@ -123,7 +128,8 @@ impl Builder<'_> {
             return ill_typed(self.random);
         }
         let known = self.percent(25).then(|| self.catalog.term(self.random, sorts & LITERAL)).flatten();
-        known.cloned().unwrap_or_else(|| self.style.literals.draw(self.random, sorts))
+        let literal = known.cloned().unwrap_or_else(|| self.style.literals.draw(self.random, sorts));
+        if self.dares(Feature::BASE_DIRECTION, 45) { with_direction(self.random, literal) } else { literal }
     }
 
     fn site<'s, const N: usize>(
@@ -142,8 +148,9 @@ impl Builder<'_> {
         let weight = |slot: &Slot| {
             let is_newest = slots.last().is_some_and(|last| last.var == slot.var);
             let is_focus = site.focus.is_some_and(|focus| focus.var == slot.var);
-            let interest =
-                2 + 4 * usize::from(slot.sorts.meets(LITERAL)) + 4 * usize::from(slot.may_be_unbound);
+            let interest = 2
+                + 4 * usize::from(slot.sorts.meets(LITERAL | TRIPLE))
+                + 4 * usize::from(slot.may_be_unbound);
             if is_focus { 1 } else { interest * (1 + usize::from(is_newest)) }
         };
         ExpressionContext { focus: self.random.weighted(slots, weight), ..site }

@@ -7,8 +7,8 @@ use super::{
 use crate::sparql::generate::data::{LANGUAGES, OPAQUE_DATATYPE};
 use crate::sparql::syntax::Iri as IriTerm;
 use Builtin::{
-    Bnode, Concat, Datatype, EncodeForUri, Iri, IsBlank, IsIri, IsLiteral, IsNumeric, IsUri, Lang, Str,
-    StrDt, StrLang, StrLen, StrUuid, Uri, Uuid,
+    Bnode, Concat, Datatype, EncodeForUri, HasLang, HasLangDir, Iri, IsBlank, IsIri, IsLiteral, IsNumeric,
+    IsUri, Lang, LangDir, Str, StrDt, StrLang, StrLangDir, StrLen, StrUuid, Uri, Uuid,
 };
 
 pub const RULES: &[Rule] = &[
@@ -26,6 +26,15 @@ pub const RULES: &[Rule] = &[
     function(StrDt, INTEGER.or(OPAQUE).or(STRING), STRING, 3, typed),
     function(StrLang, TAGGED, STRING, 4, |b, at| {
         call(StrLang, [b.operand(at, STRING), b.varying(at, |b| string(b.random.one_of(&LANGUAGES)))])
+    }),
+    function(LangDir, STRING, TAGGED.or(STRING), 6, |b, at| b.apply(LangDir, at, LITERAL)),
+    function(HasLang, BOOLEAN, TEXT, 4, |b, at| b.apply(HasLang, at, ANY)),
+    function(HasLangDir, BOOLEAN, TEXT, 4, |b, at| b.apply(HasLangDir, at, ANY)),
+    function(StrLangDir, TAGGED, STRING, 6, |b, at| {
+        let text = b.operand(at, STRING);
+        let tag = b.varying(at, |b| string(if b.percent(5) { "" } else { b.random.one_of(&LANGUAGES) }));
+        let directions = ["ltr", "ltr", "ltr", "rtl", "rtl", "rtl", "LTR", ""];
+        call(StrLangDir, [text, tag, b.varying(at, |b| string(b.random.one_of(&directions)))])
     }),
     function(Uuid, BOOLEAN, NONE, 2, |b, _| match b.random.below(2) {
         0 => call(IsIri, [call(Uuid, [])]),

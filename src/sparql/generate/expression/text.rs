@@ -4,6 +4,7 @@ use super::{
     BOOLEAN, Builder, Builtin, Expr, ExpressionContext, Feature, INTEGER, LITERAL, Language, Rule, STRING,
     TAGGED, TEXT, Term, call, function, integer, regex, string,
 };
+use crate::sparql::syntax::BaseDirection;
 use Builtin::{
     Concat, Contains, EncodeForUri, Lang, LangMatches, Lcase, Md5, Regex, Replace, Sha1, Sha256, Sha384,
     Sha512, StrAfter, StrBefore, StrEnds, StrLen, StrStarts, Substr, Ucase,
@@ -48,6 +49,18 @@ fn sample_text(b: &mut Builder, at: ExpressionContext, expr: &Expr) -> (Vec<char
     })
 }
 
+/// Mostly the same, else with another direction.
+fn like(b: &mut Builder, language: &Language) -> Language {
+    match b.dares(Feature::BASE_DIRECTION, 25) {
+        true => language.clone().with_direction(b.random.one_of(&[
+            None,
+            Some(BaseDirection::Ltr),
+            Some(BaseDirection::Rtl),
+        ])),
+        false => language.clone(),
+    }
+}
+
 fn substring(b: &mut Builder, at: ExpressionContext) -> Expr {
     let text = subject(b, at);
     let length = sample_text(b, at, &text).0.len() as i64;
@@ -81,7 +94,7 @@ fn search(b: &mut Builder, at: ExpressionContext, builtin: Builtin) -> Expr {
             _ => piece,
         };
         match &language {
-            Some(language) if b.percent(30) => Expr::Term(Term::tagged(piece, language.as_str())),
+            Some(language) if b.percent(30) => Expr::Term(Term::in_language(piece, like(b, language))),
             _ => string(&piece),
         }
     });
@@ -99,7 +112,7 @@ fn concatenation(b: &mut Builder, at: ExpressionContext) -> Expr {
     for _ in 1..count {
         arguments.push(match &language {
             Some(language) if b.percent(45) => {
-                Expr::Term(Term::tagged(b.random.one_of(&["", "b"]), language.as_str()))
+                Expr::Term(Term::in_language(b.random.one_of(&["", "b"]), like(b, language)))
             }
             _ => b.other_operand(at, TEXT),
         });

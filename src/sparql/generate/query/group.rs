@@ -163,7 +163,7 @@ impl Builder<'_> {
         let value = self.value(scope);
         // A variable that is bound further out makes the BIND part of a join.
         let outer = self.random.pick(&scope.outer).filter(|outer| {
-            !scope.has(&outer.var) && !outer.term.is_blank() && !value.mentioned_vars().contains(&outer.var)
+            !scope.has(&outer.var) && !outer.term.has_blank() && !value.mentioned_vars().contains(&outer.var)
         });
         match outer {
             Some(Binding { var, term }) if self.percent(12) => {

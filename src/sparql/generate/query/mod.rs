@@ -7,21 +7,22 @@ mod leak;
 mod lookup;
 mod path;
 mod rare;
+mod reifiers;
 mod select;
 mod single_clause;
 mod triples;
 mod values;
 
-use super::Feature;
 use super::builder::{Aim, Builder};
 use super::catalog::Catalog;
 use super::scope::{Scope, Slot};
 use super::sorts::{ANY, IRI, NODE, READABLE, Sorts};
 use super::style::Style;
+use super::{Feature, reification};
 use crate::runtime::Random;
 use crate::sparql::syntax::{
-    Body, DatasetClause, Form, Group, Iri, Node, Projection, Property, RDF_TYPE, SubSelect, Term, Triples,
-    Var, VarOrIri, Verb,
+    Body, DatasetClause, Form, Group, Iri, Node, Projection, Property, RDF_TYPE, SubSelect, Term,
+    TriplePattern, Triples, Var, VarOrIri, Verb,
 };
 
 const FORMS: [(Feature, usize); 5] = [
@@ -135,6 +136,11 @@ impl Builder<'_> {
             _ => link.clone(),
         };
         let (subject, object) = (self.template_node(scope, NODE), self.template_node(scope, ANY));
+        if let Some(way) = reification::WAYS.into_iter().find(|way| self.dares(*way, 18)) {
+            let (reifier, value) = (self.template_node(scope, NODE), self.template_node(scope, ANY));
+            let remark = TriplePattern { subject: reifier, verb: link, object: value };
+            return reification::about(self.random, way, TriplePattern { subject, verb, object }, remark);
+        }
         let object = match self.random.below(20) {
             0 if self.style.allows(Feature::LIST) => Node::List(vec![object, self.template_node(scope, ANY)]),
             1 if self.style.allows(Feature::BLANK_NODE) => {

@@ -59,7 +59,7 @@ impl Builder<'_> {
     fn stored_values(&mut self) -> Option<(Form, Body)> {
         let edge = self.catalog.edge(self.random, &[0])?;
         let [subject, object] =
-            [edge.subject, edge.object].map(|term| match !term.is_blank() && self.percent(25) {
+            [edge.subject, edge.object].map(|term| match !term.has_blank() && self.percent(25) {
                 true => Node::Term(term.clone()),
                 false => Node::Var(self.unused_var()),
             });

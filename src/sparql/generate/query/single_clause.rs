@@ -6,7 +6,7 @@ use super::{triples, values};
 use crate::sparql::generate::Feature;
 use crate::sparql::generate::builder::{Aim, Builder};
 use crate::sparql::generate::scope::{Scope, Slot};
-use crate::sparql::generate::sorts::{ANY, DATE_TIME, INTEGER, LITERAL, NUMBER, TEXT};
+use crate::sparql::generate::sorts::{ANY, DATE_TIME, INTEGER, LITERAL, NUMBER, TEXT, TRIPLE};
 use crate::sparql::referee::Active;
 use crate::sparql::syntax::{Body, Element, Group, Projection, SubSelect, VarOrIri};
 
@@ -110,8 +110,9 @@ impl Builder<'_> {
     fn function_query(&mut self, mut scope: Scope) -> Option<SubSelect> {
         let (clauses, operands) = (scope.elements.len(), scope.slots.clone());
         for _ in 0..self.random.one_of(&[1, 2, 3, 3, 4, 5]) {
-            let focus =
-                self.random.weighted(&operands, |slot| if slot.sorts.meets(LITERAL) { 8 } else { 1 })?;
+            let focus = self
+                .random
+                .weighted(&operands, |slot| if slot.sorts.meets(LITERAL | TRIPLE) { 8 } else { 1 })?;
             let element = Element::Bind(self.exercise(&scope, focus), self.unused_var());
             self.offer_either_way(&mut scope, element, Aim::SomeRows);
         }

@@ -59,7 +59,7 @@ impl<'s> Generaliser<'s> {
     pub fn node(&mut self, b: &mut Builder, term: &Term, constant: usize) -> Node {
         // In a large dataset, variables alone match too much.
         let constant = if b.catalog.size() > 400 { constant * 2 } else { constant };
-        if !term.is_blank() && b.percent(constant) {
+        if !term.has_blank() && b.percent(constant) {
             let lookalike = b.percent(12).then(|| b.style.literals.lookalike(b.random, term)).flatten();
             return Node::Term(lookalike.unwrap_or_else(|| term.clone()));
         }
@@ -90,7 +90,7 @@ impl<'s> Generaliser<'s> {
         var
     }
 
-    fn verb(&mut self, b: &mut Builder, predicate: &Term) -> Verb {
+    pub(super) fn verb(&mut self, b: &mut Builder, predicate: &Term) -> Verb {
         match predicate {
             _ if b.random.below(200) == 0 => Verb::link(absent_iri()),
             Term::Iri(iri) if !b.chance(Feature::PREDICATE_VARIABLE, 9) => Verb::link(iri.clone()),
@@ -100,6 +100,9 @@ impl<'s> Generaliser<'s> {
 
     /// Like [`Generaliser::node`], but also a blank node or a list.
     fn end(&mut self, b: &mut Builder, term: &Term, constant: usize) -> Node {
+        if let Some(node) = self.enclosed(b, term, true) {
+            return node;
+        }
         if b.chance(Feature::LIST, 60)
             && let Some(members) = self.members(b, term)
         {
@@ -115,8 +118,9 @@ impl<'s> Generaliser<'s> {
         })
     }
 
-    fn property(&mut self, b: &mut Builder, edge: Edge) -> Property {
-        Property { verb: self.verb(b, edge.predicate), objects: vec![self.end(b, edge.object, 12)] }
+    pub(super) fn property(&mut self, b: &mut Builder, edge: Edge) -> Property {
+        let (verb, object) = (self.verb(b, edge.predicate), self.end(b, edge.object, 12));
+        Property { verb, objects: vec![self.annotated(b, object, edge)] }
     }
 
     /// Of the short RDF list that starts at `head`.
@@ -145,6 +149,11 @@ pub fn pattern(b: &mut Builder, scope: &Scope) -> Option<Element> {
         Some((anchor, edge)) => (Some(anchor), edge),
         None => (None, b.catalog.edge(b.random, &generaliser.graphs)?),
     };
+    if anchor.is_none()
+        && let Some(triples) = generaliser.about_a_triple(b, edge)
+    {
+        return Some(Element::Triples(triples));
+    }
     let anchored =
         |term: &Term| anchor.as_ref().filter(|anchor| anchor.term == *term).map(|anchor| anchor.var.clone());
     let subject = anchored(edge.subject).map_or_else(|| generaliser.end(b, edge.subject, 9), Node::Var);
@@ -156,7 +165,7 @@ pub fn pattern(b: &mut Builder, scope: &Scope) -> Option<Element> {
         (_, Some(var)) if edge.subject != edge.object => Node::Var(var),
         _ => generaliser.end(b, edge.object, if anchor.is_some() { 18 } else { 8 }),
     };
-    let mut triples = Triples::single(subject, verb, object);
+    let mut triples = Triples::single(subject, verb, generaliser.annotated(b, object, edge));
     // A star around the subject, or a second value of the same predicate.
     if b.percent(14) {
         let other = b

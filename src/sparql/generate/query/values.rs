@@ -6,6 +6,7 @@ use crate::sparql::generate::data::absent_iri;
 use crate::sparql::generate::scope::Scope;
 use crate::sparql::generate::sorts::{
     ANY, BOOLEAN, DATE_TIME, DECIMAL, FLOATING, INTEGER, IRI, NONE, NUMBER, STRING, Sorts, TAGGED, TEXT,
+    TRIPLE,
 };
 use crate::sparql::syntax::{Term, Values};
 
@@ -83,6 +84,10 @@ fn draw(b: &mut Builder, scope: &Scope, height: i64, bias: Bias) -> Values {
             _ => {
                 // Two columns of one type give functions and operators both their operands.
                 let sorts = match sources.last() {
+                    _ if b.dares(Feature::TRIPLE_TERM, 15) => {
+                        b.random.one_of(&[TRIPLE, TRIPLE, TRIPLE, TRIPLE | IRI | INTEGER])
+                    }
+                    _ if b.dares(Feature::BASE_DIRECTION, 10) => b.random.one_of(&[TAGGED, TEXT]),
                     _ if b.percent(bias.1) => bias.0,
                     Some(ColumnSource::New(sorts)) if b.percent(55) => *sorts,
                     _ => b.random.weighted(&COLUMN_SORTS, |row| row.1).map_or(ANY, |row| row.0),
@@ -133,6 +138,7 @@ fn resembling(b: &mut Builder, term: &Term, sorts: Sorts) -> Term {
 fn near(b: &mut Builder, term: Option<&Term>) -> Term {
     match term {
         None | Some(Term::Blank(_)) => b.constant(IRI),
+        Some(term) if term.has_blank() => b.constant(TRIPLE),
         Some(term) if b.percent(80) => term.clone(),
         Some(Term::Iri(_)) if b.percent(40) => absent_iri().into(),
         Some(term) => {

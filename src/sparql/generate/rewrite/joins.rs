@@ -69,7 +69,7 @@ pub fn constants_as_values(editor: &mut Editor, parts: &mut Parts) {
     editor.change_triples(parts, |editor, mut pattern| {
         if matches!(pattern.verb, Verb::Var(_) | Verb::Path(Path::Link(_))) {
             let mut ends = [&mut pattern.object, &mut pattern.subject].into_iter();
-            if let Some(end) = ends.find(|end| matches!(end, Node::Term(term) if !term.is_blank())) {
+            if let Some(end) = ends.find(|end| matches!(end, Node::Term(term) if !term.has_blank())) {
                 if let Node::Term(constant) = end {
                     *end = Node::Var(constants.name(editor, constant.clone()));
                 }

@@ -3,7 +3,7 @@
 use super::analysis::has_zero_length_path;
 use super::editor::{Editor, Parts, projection_of};
 use crate::sparql::syntax::{
-    Duplicates, Element, Group, NegatedLink, Node, Path, SubSelect, Term, Triples, Verb, Walk,
+    Duplicates, Element, Group, NegatedLink, Node, Path, Site, SubSelect, Term, Triples, Verb, Walk,
 };
 
 fn triple(subject: &Node, path: Path, object: &Node) -> Element {
@@ -12,7 +12,7 @@ fn triple(subject: &Node, path: Path, object: &Node) -> Element {
 
 /// A blank node cannot be used outside its basic graph pattern.
 fn has_blank_end(subject: &Node, object: &Node) -> bool {
-    [subject, object].iter().any(|end| matches!(end, Node::Term(Term::Blank(_))))
+    [subject, object].iter().any(|end| Term::count(*end, Term::is_blank) > 0)
 }
 
 fn without_parentheses(path: &Path) -> &Path {

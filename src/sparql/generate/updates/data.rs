@@ -2,9 +2,10 @@
 
 use super::Writer;
 use super::state::Quad;
+use crate::sparql::generate::data::Literals;
 use crate::sparql::syntax::{
-    GraphStoreMethod, GraphStoreRequest, Node, Operation, Property, Quads, Step, Term, Triple, Triples,
-    VarOrIri, Verb, Xsd,
+    GraphStoreMethod, GraphStoreRequest, Node, Novelty, Operation, Property, Quads, Step, Term, Triple,
+    Triples, VarOrIri, Verb, Xsd,
 };
 
 /// Keeps a request that fills a large store again short enough to read.
@@ -37,16 +38,14 @@ impl Writer<'_> {
     pub(super) fn delete_data(&mut self) -> Option<Operation> {
         let mut quads: Vec<_> =
             (0..self.random.between(1, 4)).filter_map(|_| self.quad_to_delete()).collect();
-        quads.retain(|(_, triple)| !triple.terms().into_iter().any(Term::is_blank));
+        quads.retain(|(_, triple)| !triple.has_blank());
         (!quads.is_empty()).then(|| Operation::DeleteData(self.blocks(quads)))
     }
 
     /// Deletes what the last write inserted, or inserts what it deleted.
     pub(super) fn undo_last_write(&mut self) -> Option<Operation> {
         let mut quads = self.state.last_changes.clone();
-        quads.retain(|(graph, triple)| {
-            (graph.is_some() || !self.named_only) && !triple.terms().into_iter().any(Term::is_blank)
-        });
+        quads.retain(|(graph, triple)| (graph.is_some() || !self.named_only) && !triple.has_blank());
         let was_inserted = self.state.holds(self.random.pick(&quads)?);
         quads.retain(|quad| self.state.holds(quad) == was_inserted);
         quads.truncate(self.random.one_of(&[1, 2, 4]));
@@ -116,7 +115,11 @@ impl Writer<'_> {
     /// Another term with the same text or value.
     fn look_alike(&mut self, term: &Term) -> Term {
         match term {
+            Term::Triple(_) => term.with_innermost(self.look_alike(term.innermost())),
             Term::Literal(literal) => match literal.xsd() {
+                _ if Novelty::is_in(term) => {
+                    Literals::Plain.lookalike(&mut self.random, term).unwrap_or(term.clone())
+                }
                 Some(Xsd::Integer) if self.random.percent(60) => {
                     Term::xsd(format!("{}.0", literal.lexical), Xsd::Decimal)
                 }
@@ -151,9 +154,9 @@ impl Writer<'_> {
 
     /// No two operations of a request may share a blank node label (§19.6).
     fn relabel(&self, term: &Term) -> Node {
-        Node::Term(match term {
+        Node::Term(term.map(|leaf| match leaf {
             Term::Blank(label) => Term::blank(format!("{label}u{}", self.blank_labels)),
             other => other.clone(),
-        })
+        }))
     }
 }

@@ -5,6 +5,7 @@ mod graphs;
 mod modify;
 mod rare;
 mod reads;
+mod reifiers;
 mod state;
 
 pub use self::rare::{RARE_WRITES, rare_writes};
@@ -117,7 +118,7 @@ impl Writer<'_> {
 
     fn operation(&mut self) -> Option<Operation> {
         let (_, produce) = self.random.weighted(PRODUCTIONS, |(weight, _)| *weight)?;
-        produce(self)
+        produce(self).map(|operation| self.with_reifiers(operation))
     }
 
     fn update(&mut self, operations: Vec<Operation>) -> Step {
@@ -127,7 +128,9 @@ impl Writer<'_> {
                 *choice = self.random.one_of(&[Often::Sometimes, Often::Always]);
             }
         }
-        Step::Update(Update { prologue: self.prologue.clone(), spelling, operations })
+        let mut update = Update { prologue: self.prologue.clone(), spelling, operations };
+        self.declare_version(&mut update);
+        Step::Update(update)
     }
 
     /// Only of a write that is allowed and valid, and after which every store must hold the same.

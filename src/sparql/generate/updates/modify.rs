@@ -6,7 +6,7 @@ use crate::runtime::Random;
 use crate::sparql::generate::Round;
 use crate::sparql::syntax::{
     BinaryOp, Element, Expr, Form, Group, Iri, Literal, Modify, Node, Operation, Path, Property, Quads,
-    Query, SubSelect, Term, Triple, TriplePattern, Triples, Var, VarOrIri, Verb, Xsd,
+    Query, Site, SubSelect, Term, Triple, TriplePattern, Triples, Var, VarOrIri, Verb, Xsd,
 };
 
 /// The rows of a WHERE clause, as far as templates need to know them.
@@ -98,7 +98,10 @@ impl Writer<'_> {
             _ => None,
         });
         let is_deletable = |pattern: &TriplePattern| {
-            let is_blank = |node| matches!(node, &Node::Anonymous(_) | &Node::Term(Term::Blank(_)));
+            let is_blank = |node| {
+                Node::count(node, |it| matches!(it, Node::Anonymous(_))) + Term::count(node, Term::is_blank)
+                    > 0
+            };
             matches!(pattern.verb, Verb::Var(_) | Verb::Path(Path::Link(_)))
                 && !is_blank(&pattern.subject)
                 && !is_blank(&pattern.object)
@@ -135,13 +138,15 @@ impl Writer<'_> {
             [true, false, true],
         ]);
         let node = |kept: bool, term: &Term, name| {
-            if kept && !term.is_blank() { Node::Term(term.clone()) } else { var(name) }
+            if kept && !term.has_blank() { Node::Term(term.clone()) } else { var(name) }
         };
         let object_name = if triple.subject == triple.object && self.random.percent(50) { "s" } else { "o" };
         Some(TriplePattern {
             subject: node(keeps_subject, &triple.subject, "s"),
             verb: if keeps_predicate { verb(&triple.predicate)? } else { Verb::Var(Var::new("p")) },
-            object: node(keeps_object, &triple.object, object_name),
+            object: self
+                .generalize_term(&triple.object)
+                .unwrap_or_else(|| node(keeps_object, &triple.object, object_name)),
         })
     }
 
@@ -248,7 +253,7 @@ impl Writer<'_> {
             }
             _ => {
                 let constant = &self.state.familiar(&mut self.random).object;
-                pattern.object = if constant.is_blank() { blank } else { Node::Term(constant.clone()) };
+                pattern.object = if constant.has_blank() { blank } else { Node::Term(constant.clone()) };
             }
         }
         Some(pattern)

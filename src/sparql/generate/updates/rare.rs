@@ -13,7 +13,7 @@ pub const RARE_WRITES: u64 = 1 + Variation::LOADS.len() as u64;
 
 /// Each copies the rare literals of `data` into a new graph.
 pub fn rare_writes(data: &Dataset, prologue: &Prologue, without: Features) -> Vec<Step> {
-    let is_copied = |it: &&Triple| !it.subject.is_blank() && is_required_rare_literal(&it.object);
+    let is_copied = |it: &&Triple| !it.has_blank() && is_required_rare_literal(&it.object);
     let triples: Vec<&Triple> = data.default.iter().filter(is_copied).collect();
     let graph = |name: &str| Iri::new(format!("http://example.org/{name}"));
     let line = |it: &&Triple| {

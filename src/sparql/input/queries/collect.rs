@@ -157,7 +157,7 @@ impl<'a> Collector<'a> {
         let Some(prepared) = self.prepare(&mut found) else { return };
         self.met += 1;
         let Found { place, count, .. } = found;
-        let (text, status): (Arc<str>, _) = match prepared {
+        let (text, status, uses_1_2): (Arc<str>, _, _) = match prepared {
             Prepared::Update(written) => {
                 self.user_files.added.extend(written.added_prefixes);
                 return self.list.updates.push(NamedUpdate {
@@ -166,7 +166,7 @@ impl<'a> Collector<'a> {
                     text: written.text,
                 });
             }
-            Prepared::Query { text, status, added_prefixes } => {
+            Prepared::Query { text, status, added_prefixes, uses_1_2 } => {
                 self.user_files.added.extend(added_prefixes);
                 (
                     logged
@@ -175,6 +175,7 @@ impl<'a> Collector<'a> {
                         .filter(|it| **it == *text)
                         .unwrap_or_else(|| text.into()),
                     status,
+                    uses_1_2,
                 )
             }
         };
@@ -202,6 +203,7 @@ impl<'a> Collector<'a> {
                     text,
                     dataset,
                     status,
+                    uses_1_2,
                 });
             }
         }

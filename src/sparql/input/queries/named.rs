@@ -26,11 +26,12 @@ pub struct NamedQuery {
     /// The protocol's parameters, which outrank FROM and FROM NAMED.
     pub dataset: Option<Arc<DatasetClause>>,
     pub status: Status,
+    pub uses_1_2: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Status {
-    /// SPARQL 1.1.
+    /// SPARQL 1.1 or 1.2.
     Valid,
     /// It may go to a query service, but has this syntax error or breaks this rule.
     Unparsed(Box<str>),

@@ -2,7 +2,7 @@
 
 use super::named::Status;
 use crate::sparql::syntax::{
-    Element, NoQuery, Operation, Prefix, Prefixes, RawQuery, Site, Update, Visit, Walk, Written,
+    Element, NoQuery, Novelty, Operation, Prefix, Prefixes, RawQuery, Site, Update, Visit, Walk, Written,
     complete_query, complete_update,
 };
 use crate::text::SyntaxError;
@@ -12,7 +12,7 @@ pub const HAS_SERVICE: &str =
 const HAS_LOAD: &str = "it has LOAD, which rd2 never runs";
 
 pub enum Prepared {
-    Query { text: String, status: Status, added_prefixes: Vec<Prefix> },
+    Query { text: String, status: Status, added_prefixes: Vec<Prefix>, uses_1_2: bool },
     Update(Written<Update>),
 }
 
@@ -47,7 +47,7 @@ pub fn objection(tree: &impl Walk, allow_service: bool) -> Option<&'static str> 
 }
 
 pub fn not_sent(text: String, why: impl Into<Box<str>>) -> Prepared {
-    Prepared::Query { text, status: Status::NotSent(why.into()), added_prefixes: Vec::new() }
+    Prepared::Query { text, status: Status::NotSent(why.into()), added_prefixes: Vec::new(), uses_1_2: false }
 }
 
 impl Preparation<'_> {
@@ -55,7 +55,12 @@ impl Preparation<'_> {
         match complete_query(&text, self.base, self.prefixes) {
             Ok(Written { tree, text, added_prefixes }) => match objection(&tree, self.allow_service) {
                 Some(why) => not_sent(text, why),
-                None => Prepared::Query { text, status: Status::Valid, added_prefixes },
+                None => Prepared::Query {
+                    text,
+                    status: Status::Valid,
+                    added_prefixes,
+                    uses_1_2: Novelty::is_in(&tree),
+                },
             },
             Err(error) if error.is_over_a_limit() => not_sent(text, error.to_string()),
             Err(error) => match complete_update(&text, self.base, self.prefixes) {
@@ -84,7 +89,7 @@ impl Preparation<'_> {
             Ok(mut raw) => {
                 let (added_prefixes, status) =
                     (raw.complete(self.prefixes), Status::Unparsed(error.to_string().into()));
-                Prepared::Query { text: raw.text().to_string(), status, added_prefixes }
+                Prepared::Query { text: raw.text().to_string(), status, added_prefixes, uses_1_2: false }
             }
             Err(NoQuery::Update) => {
                 let further = as_update.filter(|it| (it.line, it.column) > (error.line, error.column));

@@ -22,7 +22,7 @@ fn short(datatype: &Datatype) -> &str {
 impl Habit {
     /// Of two terms of one value.
     pub(super) fn between(old: &Term, new: &Term) -> Option<Habit> {
-        let (old, new) = (old.as_literal()?, new.as_literal()?);
+        let (old, new) = (old.innermost().as_literal()?, new.innermost().as_literal()?);
         let tag = |literal: &Literal| literal.language().map(|tag| tag.as_str().to_owned());
         if old.datatype != new.datatype {
             Some(Habit::Datatype(old.datatype.clone(), new.datatype.clone()))

@@ -53,18 +53,28 @@ pub(super) fn strong_hash(value: impl Hash) -> u64 {
 
 fn hash_with(row: Row, of_literal: impl Fn(&Literal, &mut DefaultHasher)) -> u64 {
     let mut hasher = DefaultHasher::new();
-    for cell in row {
-        match cell {
-            None => hasher.write_u8(0),
-            Some(Term::Blank(_)) => hasher.write_u8(1),
-            Some(Term::Iri(iri)) => (2_u8, iri).hash(&mut hasher),
-            Some(Term::Literal(literal)) => {
-                hasher.write_u8(3);
-                of_literal(literal, &mut hasher);
-            }
+    row.iter().for_each(|cell| hash_cell(*cell, &of_literal, &mut hasher));
+    hasher.finish()
+}
+
+fn hash_cell(
+    cell: Option<&Term>,
+    of_literal: &impl Fn(&Literal, &mut DefaultHasher),
+    hasher: &mut DefaultHasher,
+) {
+    match cell {
+        None => hasher.write_u8(0),
+        Some(Term::Blank(_)) => hasher.write_u8(1),
+        Some(Term::Iri(iri)) => (2_u8, iri).hash(hasher),
+        Some(Term::Literal(literal)) => {
+            hasher.write_u8(3);
+            of_literal(literal, hasher);
+        }
+        Some(Term::Triple(triple)) => {
+            hasher.write_u8(4);
+            triple.terms().into_iter().for_each(|part| hash_cell(Some(part), of_literal, hasher));
         }
     }
-    hasher.finish()
 }
 
 /// Of all but the labels of blank nodes.
@@ -113,7 +123,7 @@ impl Digest {
             let hash = exact_hash(row);
             digest.bag = digest.bag.wrapping_add(hash);
             digest.sequence = strong_hash((digest.sequence, hash));
-            for term in row.iter().flatten() {
+            for term in row.iter().flatten().flat_map(|term| term.leaves()) {
                 match term {
                     Term::Blank(_) => digest.has_blank_nodes = true,
                     Term::Literal(literal) if literal.xsd() == Some(Xsd::String) => digest.has_strings = true,

@@ -1,5 +1,7 @@
 //! What a call of a function or operator may give.
 
+use std::sync::Arc;
+
 use crate::sparql::referee::datum::Datum;
 use crate::sparql::referee::xsd::Number;
 use crate::sparql::referee::{Freedom, TermRange};
@@ -12,6 +14,8 @@ pub enum CallResult {
     Boolean(bool),
     /// A term that stands as if it were written in the query.
     Constant(Datum),
+    /// A term out of an argument, which keeps its spelling.
+    Part(Arc<Datum>),
     /// One of these, the first preferred.
     Choice(Freedom, Vec<CallResult>),
     /// An error that is final.
@@ -31,6 +35,14 @@ impl CallResult {
         match freedom {
             Some(freedom) => CallResult::Anything(freedom, Box::new(self)),
             None => self,
+        }
+    }
+
+    pub fn may_fail(&self) -> bool {
+        match self {
+            CallResult::Error | CallResult::Anything(..) => true,
+            CallResult::Choice(_, options) => options.iter().any(CallResult::may_fail),
+            _ => false,
         }
     }
 

@@ -5,7 +5,7 @@ use super::operators::effective_boolean;
 use crate::sparql::referee::datum::{Datum, Value};
 use crate::sparql::referee::xsd::{Number, Rounding};
 use crate::sparql::referee::{Freedom, TermRange};
-use crate::sparql::syntax::{Term, Xsd};
+use crate::sparql::syntax::{Edition, Term, Xsd};
 
 pub(super) fn cast(source: &Datum, target: Xsd) -> Option<CallResult> {
     if target == Xsd::String {
@@ -20,7 +20,9 @@ pub(super) fn cast(source: &Datum, target: Xsd) -> Option<CallResult> {
             Some(CallResult::Value(Datum::new(Term::xsd(moment.to_string(), target))))
         }
         (_, Xsd::DateTime) => None,
-        (Value::Boolean(_) | Value::Number(_), Xsd::Boolean) => Some(effective_boolean(source)),
+        (Value::Boolean(_) | Value::Number(_), Xsd::Boolean) => {
+            Some(effective_boolean(source, Edition::V1_1))
+        }
         (Value::Boolean(truth), _) => Number::integer(i64::from(*truth)).cast(target).map(CallResult::number),
         (Value::Number(number), _) => {
             let is_unsettled = target == Xsd::Integer && number.rounds_either_way(Rounding::TowardsZero);

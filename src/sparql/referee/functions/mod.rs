@@ -9,6 +9,7 @@ mod operators;
 mod regex;
 mod strings;
 mod terms;
+mod triples;
 
 pub use call_result::CallResult;
 pub use callee::Callee;
@@ -43,6 +44,9 @@ pub fn call(operation: Callee, arguments: &[&Datum], base: Option<&Iri>) -> Call
             [moment],
         ) => (dates::part(part, moment), true),
         (Callee::Builtin(function @ (Regex | Replace)), _) => (regex::call(function, arguments), false),
+        (Callee::Builtin(function), _) if function.is_on_triple_terms() => {
+            (triples::call(function, arguments), false)
+        }
         (Callee::Builtin(function), _) => (
             terms::call(function, arguments, base).or_else(|| strings::call(function, arguments)),
             matches!(function, IsNumeric | Substr),

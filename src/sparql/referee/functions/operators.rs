@@ -1,12 +1,13 @@
 //! The operator table (§17.3), the effective boolean value and the functions on numbers. `None` is a type error.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use super::CallResult;
 use crate::sparql::referee::Freedom;
 use crate::sparql::referee::datum::{Datum, Value};
 use crate::sparql::referee::xsd::Rounding;
-use crate::sparql::syntax::{BinaryOp, Builtin, Datatype, UnaryOp, Xsd};
+use crate::sparql::syntax::{BinaryOp, Builtin, Datatype, Edition, UnaryOp, Xsd};
 
 fn any_truth(freedom: Freedom, preferred: bool) -> Vec<CallResult> {
     let mut options = vec![CallResult::Boolean(preferred), CallResult::Boolean(!preferred)];
@@ -15,10 +16,13 @@ fn any_truth(freedom: Freedom, preferred: bool) -> Vec<CallResult> {
 }
 
 /// §17.2.2.
-pub fn effective_boolean(datum: &Datum) -> CallResult {
+pub fn effective_boolean(datum: &Datum, edition: Edition) -> CallResult {
     // SPARQL 1.2 makes errors of the last two.
-    let or_error =
-        |truth| CallResult::Choice(Freedom::TruthValue, vec![CallResult::Boolean(truth), CallResult::Error]);
+    let or_error = |truth| {
+        let mut options = vec![CallResult::Boolean(truth), CallResult::Error];
+        options.rotate_left(usize::from(edition > Edition::V1_1));
+        CallResult::Choice(Freedom::TruthValue, options)
+    };
     match (&datum.value, datum.string()) {
         (Value::Boolean(truth), _) => CallResult::Boolean(*truth),
         (Value::Number(number), _) if number.tolerance > 0.0 && number.double.abs() <= number.tolerance => {
@@ -62,6 +66,9 @@ pub(super) fn binary(op: BinaryOp, left: &Datum, right: &Datum) -> Option<CallRe
     if BinaryOp::ARITHMETIC.contains(&op) {
         return arithmetic(op, left, right);
     }
+    if let (BinaryOp::Equal | BinaryOp::NotEqual, Some(pairs)) = (op, left.paired_parts(right)) {
+        return triple_equal(op, pairs);
+    }
     let holds = |order| holds(op, order);
     let Some(order) = compare_values(left, right) else {
         return matches!(op, BinaryOp::Equal | BinaryOp::NotEqual)
@@ -75,6 +82,27 @@ pub(super) fn binary(op: BinaryOp, left: &Datum, right: &Datum) -> Option<CallRe
         _ => return Some(CallResult::Boolean(holds(order))),
     };
     Some(CallResult::Choice(freedom, any_truth(freedom, holds(order))))
+}
+
+/// The operator table joins the parts with `&&` (1.2 §17.3). By sameValue (1.2 §17.4.2.2), NaN equals NaN, and an
+/// error in one part outweighs a difference in another.
+fn triple_equal(op: BinaryOp, pairs: [(&Arc<Datum>, &Arc<Datum>); 3]) -> Option<CallResult> {
+    let [subjects, predicates, (left, right)] = pairs;
+    let (equal, unequal) = (op == BinaryOp::Equal, op != BinaryOp::Equal);
+    let beyond = left.beyond_requirements().or(right.beyond_requirements());
+    let of_objects =
+        binary(op, left, right)?.under(beyond.filter(|_| left.datatype().and(right.datatype()).is_some()));
+    let is_nan = |datum: &Datum| datum.number().is_some_and(|number| number.double.is_nan());
+    let either =
+        |truth, other| CallResult::Choice(Freedom::TripleEquality, vec![CallResult::Boolean(truth), other]);
+    Some(match of_objects {
+        _ if [subjects, predicates].iter().any(|(a, b)| a.term != b.term) => match of_objects.may_fail() {
+            true => either(unequal, CallResult::Error),
+            false => CallResult::Boolean(unequal),
+        },
+        _ if is_nan(left) && is_nan(right) => either(unequal, CallResult::Boolean(equal)),
+        _ => of_objects,
+    })
 }
 
 /// RDFterm-equal (§17.4.1.7), or its negation.

@@ -3,12 +3,14 @@
 use super::CallResult;
 use crate::sparql::referee::datum::{Datum, Value};
 use crate::sparql::referee::{Freedom, TermRange};
-use crate::sparql::syntax::{Builtin, Iri, RDF_LANG_STRING, Term};
+use crate::sparql::syntax::{
+    BaseDirection, Builtin, Iri, Language, RDF_DIR_LANG_STRING, RDF_LANG_STRING, Term,
+};
 
 pub(super) fn call(function: Builtin, arguments: &[&Datum], base: Option<&Iri>) -> Option<CallResult> {
     use Builtin::{
-        Datatype, Iri, IsBlank, IsIri, IsLiteral, IsNumeric, IsUri, Lang, LangMatches, Str, StrDt, StrLang,
-        Uri,
+        Datatype, HasLang, HasLangDir, Iri, IsBlank, IsIri, IsLiteral, IsNumeric, IsUri, Lang, LangDir,
+        LangMatches, Str, StrDt, StrLang, StrLangDir, Uri,
     };
     let text = |text: &str| CallResult::Value(Datum::of_string(text, None));
     Some(match (function, arguments) {
@@ -23,7 +25,7 @@ pub(super) fn call(function: Builtin, arguments: &[&Datum], base: Option<&Iri>) 
                 CallResult::Shaped(Freedom::NumberText, TermRange::TextOf((*datum).clone().into()), example)
             }
             Term::Literal(literal) => CallResult::Value(Datum::of_string(literal.lexical.clone(), None)),
-            Term::Blank(_) => return None,
+            Term::Blank(_) | Term::Triple(_) => return None,
         },
         (Lang, [datum]) => {
             let tag = datum.term.as_literal()?.language().map_or("", |tag| tag.as_str());
@@ -39,17 +41,29 @@ pub(super) fn call(function: Builtin, arguments: &[&Datum], base: Option<&Iri>) 
         (Iri | Uri, [datum]) => resolve(datum.simple()?, base),
         (StrDt, [lexical, datatype]) => {
             let datatype = datatype.term.as_iri()?.as_str();
-            if datatype == RDF_LANG_STRING {
+            if [RDF_LANG_STRING, RDF_DIR_LANG_STRING].contains(&datatype) {
                 return None;
             }
             let literal = Datum::new(Term::typed(lexical.simple()?, datatype));
             let is_ill_typed = matches!(literal.value, Value::IllTyped);
             CallResult::Constant(literal).under(is_ill_typed.then_some(Freedom::Extension))
         }
-        (StrLang, [lexical, tag]) => {
-            let tag = tag.simple().filter(|tag| is_language_range(tag))?;
-            let literal = Datum::new(Term::tagged(lexical.simple()?, tag));
-            CallResult::Value(literal).under((!is_common_tag(tag)).then_some(Freedom::Extension))
+        (StrLang, [lexical, tag]) => tagged(lexical.simple()?, tag.simple()?, None)?,
+        (StrLangDir, [lexical, tag, direction]) => {
+            let (lexical, tag) = (lexical.simple()?, tag.simple()?);
+            match BaseDirection::named(direction.simple()?) {
+                Some(direction) if !tag.is_empty() => tagged(lexical, tag, Some(direction))?,
+                // Both are a MUST of 1.2 §17.4.2.17.
+                _ => CallResult::Error,
+            }
+        }
+        (LangDir, [datum]) => {
+            let direction = datum.term.as_literal()?.language().and_then(Language::direction);
+            text(direction.map_or("", BaseDirection::as_str))
+        }
+        (HasLang | HasLangDir, [datum]) => {
+            let language = datum.string().and_then(|(_, language)| language);
+            CallResult::Boolean(language.is_some_and(|it| function == HasLang || it.direction().is_some()))
         }
         (LangMatches, [tag, range]) => {
             let (tag, range) = (tag.simple()?.to_ascii_lowercase(), range.simple()?.to_ascii_lowercase());
@@ -64,6 +78,12 @@ pub(super) fn call(function: Builtin, arguments: &[&Datum], base: Option<&Iri>) 
         }
         _ => return None,
     })
+}
+
+fn tagged(text: &str, tag: &str, direction: Option<BaseDirection>) -> Option<CallResult> {
+    let language = is_language_range(tag).then(|| Language::new(tag).with_direction(direction))?;
+    let literal = Datum::of_string(text, Some(&language));
+    Some(CallResult::Value(literal).under((!is_common_tag(tag)).then_some(Freedom::Extension)))
 }
 
 /// RFC 4647 §2.1, without `*`.

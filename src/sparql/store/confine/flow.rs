@@ -13,7 +13,7 @@ use crate::sparql::syntax::{
     Var, VarOrIri, Verb, Visit, Walk,
 };
 
-/// The IRIs that a variable or an expression may hold.
+/// The IRIs that a variable or an expression may hold, be it inside a triple term.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Holds {
     renamed: bool,
@@ -82,6 +82,9 @@ impl<'a> Flow<'a> {
             Term::Iri(_) => OTHER,
             Term::Blank(label) => self.of_var(&blank_variable(label)),
             Term::Literal(_) => Holds::default(),
+            Term::Triple(triple) => {
+                triple.leaves().fold(Holds::default(), |all, leaf| all | self.of_term(leaf))
+            }
         }
     }
 
@@ -89,7 +92,7 @@ impl<'a> Flow<'a> {
         match node {
             Node::Var(var) => self.of_var(var),
             Node::Term(term) => self.of_term(term),
-            Node::Anonymous(_) | Node::List(_) => OTHER,
+            _ => node.parts().iter().flatten().fold(OTHER, |all, part| all | self.of_node(part)),
         }
     }
 
@@ -100,11 +103,16 @@ impl<'a> Flow<'a> {
             Expr::Term(term) => self.of_term(term),
             Expr::Call(Function::Builtin(builtin), arguments) => match builtin {
                 Builtin::If => any(arguments.get(1..).unwrap_or_default()),
-                Builtin::Coalesce => any(arguments),
+                Builtin::Coalesce
+                | Builtin::Triple
+                | Builtin::Subject
+                | Builtin::Predicate
+                | Builtin::Object => any(arguments),
                 Builtin::Iri | Builtin::Uri => any(arguments) | OTHER,
                 Builtin::Datatype => OTHER,
                 _ => Holds::default(),
             },
+            Expr::Call(Function::TripleTerm, parts) => any(parts),
             Expr::Call(Function::Extension { .. }, _) => OTHER,
             Expr::Aggregate(aggregate) => match aggregate.function {
                 SetFunction::Min | SetFunction::Max | SetFunction::Sample => {
@@ -127,7 +135,7 @@ impl<'a> Flow<'a> {
         match node {
             Node::Var(var) => self.bind(var, more),
             Node::Term(Term::Blank(label)) => self.bind(&blank_variable(label), more),
-            _ => {}
+            _ => node.parts().iter().flatten().for_each(|part| self.bind_node(part, more)),
         }
     }
 
@@ -222,7 +230,8 @@ impl Visit for Flow<'_> {
 
     fn expr(&mut self, expr: &Expr) {
         use Builtin::{
-            Coalesce, Datatype, If, Iri, IsBlank, IsIri, IsLiteral, IsNumeric, IsUri, Lang, SameTerm, Uri,
+            Coalesce, Datatype, HasLang, HasLangDir, If, Iri, IsBlank, IsIri, IsLiteral, IsNumeric, IsUri,
+            Lang, LangDir, SameTerm, Uri,
         };
         match expr {
             Expr::Call(Function::Builtin(Iri | Uri), arguments) => {
@@ -236,6 +245,8 @@ impl Visit for Flow<'_> {
                 ),
                 _,
             ) => {}
+            Expr::Call(Function::TripleTerm | Function::Builtin(HasLang | HasLangDir | LangDir), _) => {}
+            Expr::Call(Function::Builtin(builtin), _) if builtin.is_on_triple_terms() => {}
             Expr::Call(function, arguments) => {
                 self.invents_iris |= matches!(function, Function::Extension { .. });
                 self.reads(arguments);

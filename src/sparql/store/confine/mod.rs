@@ -89,7 +89,11 @@ impl Names {
     }
 
     fn note(&mut self, triple: &Triple) {
-        for (position, term) in triple.terms().into_iter().enumerate() {
+        // What a triple term holds counts as standing in its place.
+        let placed = triple.terms().into_iter().enumerate();
+        for (position, term) in
+            placed.flat_map(|(position, term)| term.leaves().map(move |leaf| (position, leaf)))
+        {
             let Term::Iri(iri) = term else { continue };
             if self.renamed.contains(iri) {
                 self.places.by_position[position].insert(triple.predicate.clone());

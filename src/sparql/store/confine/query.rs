@@ -4,8 +4,8 @@ use super::flow::Flow;
 use super::{DEFAULT, GraphPatterns, Names, iris_in, not_spliced, padding};
 use crate::server::{NAMESPACE, RequestError};
 use crate::sparql::syntax::{
-    Answer, DatasetClause, Form, Iri, Query, RDF_FIRST, RDF_NIL, RDF_REST, RawQuery, Solutions, Term, Triple,
-    Var, Walk, splice_query,
+    Answer, DatasetClause, Form, Iri, Query, RDF_FIRST, RDF_NIL, RDF_REIFIES, RDF_REST, RawQuery, Site,
+    Solutions, Term, Triple, Var, Walk, splice_query,
 };
 
 /// Takes the place of the default graph's stand-in, which only a store that misreads FROM NAMED shows.
@@ -90,19 +90,20 @@ impl Names {
     pub fn map_back(&self, answer: &mut Answer, query: &Query, confined: &Confined) -> bool {
         let mut has_foreign = false;
         let mut constants = None;
-        let mut map = |term: &mut Term, may_name_graph: bool| {
-            let Term::Iri(iri) = term else { return };
+        let mut map_iri = |iri: &mut Iri, may_name_graph: bool| {
             if let Some(logical) = self.logical(iri) {
                 *iri = if logical.as_str() == DEFAULT { Iri::new(SHOWN_DEFAULT) } else { logical };
             } else if (iri.as_str().starts_with(NAMESPACE) || may_name_graph && iri.as_str().contains(':'))
                 && !self.terms.contains(iri)
-                && ![RDF_FIRST, RDF_REST, RDF_NIL].contains(&iri.as_str())
+                && ![RDF_FIRST, RDF_REST, RDF_NIL, RDF_REIFIES].contains(&iri.as_str())
                 && !constants.get_or_insert_with(|| iris_in(query)).contains(iri)
             {
                 has_foreign = true;
                 *iri = Iri::new(SHOWN_FOREIGN);
             }
         };
+        let mut map =
+            |term: &mut Term, may_name_graph| Iri::change_each(term, &mut |iri| map_iri(iri, may_name_graph));
         match answer {
             Answer::Boolean(_) => {}
             Answer::Solutions(Solutions { vars, rows }) => {

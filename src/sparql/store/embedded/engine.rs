@@ -64,8 +64,10 @@ impl Oxigraph {
     fn insert(&self, mut request: Reader) -> Result<(), RequestError> {
         let store = self.store()?;
         let mut transaction = store.start_transaction().map_err(refused)?;
-        while let Some((graph, triple)) = request.quad() {
-            transaction.insert(legal_quad(graph, triple)?);
+        while let Some(inserted) =
+            request.quad(|graph, triple| legal_quad(graph, triple).map(|quad| transaction.insert(quad)))
+        {
+            inserted?;
         }
         transaction.commit().map_err(refused)
     }
@@ -110,11 +112,7 @@ impl Oxigraph {
             QueryResults::Graph(triples) => {
                 reply = Message::new(wire::GRAPH);
                 for triple in triples {
-                    let triple = triple.map_err(refused)?;
-                    let triple = triple.as_ref();
-                    for term in [triple.subject.into(), triple.predicate.into(), triple.object] {
-                        reply.cell(Some(term));
-                    }
+                    reply.triple(triple.map_err(refused)?.as_ref());
                     count_row(&reply)?;
                 }
             }

@@ -2,11 +2,11 @@
 
 use std::io::{self, Read, Write};
 
-use oxrdf::{BlankNodeRef, LiteralRef, NamedNodeRef, TermRef};
+use oxrdf::{BlankNodeRef, LiteralRef, NamedNodeRef, TermRef, TripleRef};
 
 use crate::server::{ErrorSource, FailureKind, RequestError};
 use crate::sparql::referee::hash_of;
-use crate::sparql::syntax::{Answer, Dataset, Solutions, Term, Triple, Var};
+use crate::sparql::syntax::{Answer, BaseDirection, Dataset, Language, Solutions, Term, Triple, Var};
 
 pub const GREETING: &str = concat!("rd2 ", env!("CARGO_PKG_VERSION"));
 
@@ -30,6 +30,10 @@ const IRI: u8 = 1;
 const BLANK: u8 = 2;
 const TYPED: u8 = 3;
 const TAGGED: u8 = 4;
+/// With a language such as `ar--rtl`.
+const DIRECTED: u8 = 6;
+/// Stands before the three parts of a triple term.
+const TRIPLE: u8 = 5;
 
 const HEADER: usize = size_of::<u64>();
 
@@ -95,10 +99,19 @@ impl Message {
         texts.iter().for_each(|text| self.text(text));
     }
 
-    fn literal(&mut self, lexical: &str, language: Option<&str>, datatype: &str) {
-        match language {
-            Some(language) => self.tagged(TAGGED, &[lexical, language]),
-            None => self.tagged(TYPED, &[lexical, datatype]),
+    fn literal(
+        &mut self,
+        lexical: &str,
+        language: Option<&str>,
+        direction: Option<BaseDirection>,
+        datatype: &str,
+    ) {
+        match (language, direction) {
+            (Some(tag), Some(direction)) => {
+                self.tagged(DIRECTED, &[lexical, &format!("{tag}--{}", direction.as_str())])
+            }
+            (Some(tag), None) => self.tagged(TAGGED, &[lexical, tag]),
+            (None, _) => self.tagged(TYPED, &[lexical, datatype]),
         }
     }
 
@@ -109,7 +122,12 @@ impl Message {
             Term::Literal(literal) => {
                 // Oxigraph takes tags in lower case only.
                 let language = literal.language().map(|tag| tag.as_str().to_ascii_lowercase());
-                self.literal(&literal.lexical, language.as_deref(), literal.datatype.iri());
+                let direction = literal.language().and_then(Language::direction);
+                self.literal(&literal.lexical, language.as_deref(), direction, literal.datatype.iri());
+            }
+            Term::Triple(triple) => {
+                self.byte(TRIPLE);
+                triple.terms().into_iter().for_each(|part| self.term(part));
             }
         }
     }
@@ -120,12 +138,20 @@ impl Message {
             Some(TermRef::NamedNode(iri)) => self.tagged(IRI, &[iri.as_str()]),
             Some(TermRef::BlankNode(blank)) => self.tagged(BLANK, &[blank.as_str()]),
             Some(TermRef::Literal(literal)) => {
-                self.literal(literal.value(), literal.language(), literal.datatype().as_str());
+                let direction = literal.direction().map(Into::into);
+                self.literal(literal.value(), literal.language(), direction, literal.datatype().as_str());
             }
-            // No expected answer has a triple term, so any term that stands for it is as wrong.
-            #[allow(unreachable_patterns, reason = "another crate may turn on oxrdf's `rdf-12`")]
-            Some(other) => self.literal(&other.to_string(), None, "urn:rd2:triple-term"),
+            Some(TermRef::Triple(triple)) => {
+                self.byte(TRIPLE);
+                self.triple(triple.as_ref());
+            }
         }
+    }
+
+    pub fn triple(&mut self, triple: TripleRef<'_>) {
+        [triple.subject.into(), triple.predicate.into(), triple.object]
+            .into_iter()
+            .for_each(|term| self.cell(Some(term)));
     }
 
     pub fn send(mut self, to: &mut impl Write) -> io::Result<()> {
@@ -188,19 +214,27 @@ impl<'a> Reader<'a> {
     fn spelt(&mut self) -> Option<Spelt<'a>> {
         Some(match self.byte()? {
             UNBOUND => (UNBOUND, &[][..], &[][..]),
-            tag @ (TYPED | TAGGED) => (tag, self.bytes()?, self.bytes()?),
+            tag @ (TYPED | TAGGED | DIRECTED) => (tag, self.bytes()?, self.bytes()?),
             tag => (tag, self.bytes()?, &[][..]),
         })
     }
 
-    /// The graph, subject, predicate and object of a quad to load, borrowed from the message.
-    pub fn quad(&mut self) -> Option<(Option<TermRef<'a>>, [TermRef<'a>; 3])> {
+    /// Hands over the graph, subject, predicate and object of a quad to load, which are mostly borrowed from the message.
+    pub fn quad<T>(&mut self, take: impl FnOnce(Option<TermRef<'_>>, [TermRef<'_>; 3]) -> T) -> Option<T> {
         let graph = borrowed_term(self.spelt()?);
-        let mut term = || borrowed_term(self.spelt()?);
-        Some((graph, [term()?, term()?, term()?]))
+        let (subject, predicate) = (borrowed_term(self.spelt()?)?, borrowed_term(self.spelt()?)?);
+        if matches!(self.rest.first(), Some(&(TRIPLE | DIRECTED))) {
+            let object = oxrdf::Term::from(&self.cell()??);
+            return Some(take(graph, [subject, predicate, object.as_ref()]));
+        }
+        Some(take(graph, [subject, predicate, borrowed_term(self.spelt()?)?]))
     }
 
     fn cell(&mut self) -> Option<Option<Term>> {
+        if let Some(parts) = self.rest.strip_prefix(&[TRIPLE]) {
+            self.rest = parts;
+            return Some(Some(self.triple()?.into()));
+        }
         let spelt = self.spelt()?;
         if spelt.0 == UNBOUND {
             return Some(None);
@@ -258,6 +292,7 @@ fn term_of((tag, text, kind): Spelt) -> Option<Term> {
         BLANK => Term::blank(text),
         TYPED => Term::typed(text, kind),
         TAGGED => Term::tagged(text, kind),
+        DIRECTED => Term::in_language(text, Language::from_suffix(kind)),
         _ => return None,
     })
 }

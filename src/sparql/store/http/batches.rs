@@ -10,7 +10,7 @@ use crate::sparql::syntax::{Dataset, Iri, Term, Triple};
 pub type Quad<'a> = (Option<&'a Iri>, &'a Triple);
 
 fn blanks(triple: &Triple) -> impl Iterator<Item = &Term> {
-    triple.terms().into_iter().filter(|term| term.is_blank())
+    triple.leaves().filter(|term| term.is_blank())
 }
 
 /// The graphs that share a blank node with another.

@@ -122,8 +122,7 @@ impl HttpDataset {
     fn insert(&self, quads: Vec<Quad<'_>>, scale: Scale) -> Result<(), RequestError> {
         for batch in batches::batches(quads, self.endpoint.server.remote.batch) {
             let quads = || insert_data(batch.iter().copied());
-            let has_blanks =
-                batch.iter().any(|(_, triple)| triple.terms().iter().any(|term| term.is_blank()));
+            let has_blanks = batch.iter().any(|(_, triple)| triple.has_blank());
             match self.send_update(vec![Operation::InsertData(quads())], scale) {
                 // Virtuoso takes blank nodes only in a template.
                 Err(failure) if failure.kind == FailureKind::Refused && has_blanks => {

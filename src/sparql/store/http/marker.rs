@@ -67,15 +67,15 @@ fn record(letter: char, text: &str) -> String {
 
 /// Blind to what stores change: blank node labels, and the spelling and type of literals other than strings.
 fn quad_record(graph: Option<&Iri>, triple: &Triple) -> String {
-    let [subject, predicate, object] = triple.terms().map(|term| match term {
+    let leaves = triple.leaves().map(|term| match term {
         Term::Iri(iri) => iri.as_str(),
         Term::Literal(literal) if literal.language().is_some() || literal.xsd() == Some(Xsd::String) => {
             &literal.lexical
         }
         Term::Literal(_) => "^^",
-        Term::Blank(_) => "_:",
+        Term::Blank(_) | Term::Triple(_) => "_:",
     });
-    record(QUAD, &fingerprint(&[graph.map_or("", Iri::as_str), subject, predicate, object]))
+    record(QUAD, &fingerprint(&Vec::from_iter([graph.map_or("", Iri::as_str)].into_iter().chain(leaves))))
 }
 
 fn term_record(iri: &Iri) -> String {
@@ -83,7 +83,7 @@ fn term_record(iri: &Iri) -> String {
 }
 
 fn iris<'a>(graph: Option<&'a Iri>, triple: &'a Triple) -> impl Iterator<Item = &'a Iri> {
-    triple.terms().into_iter().filter_map(Term::as_iri).chain(graph)
+    triple.leaves().filter_map(Term::as_iri).chain(graph)
 }
 
 impl Marker {

@@ -17,7 +17,7 @@ use crate::runtime::lock;
 use crate::server::{ErrorSource, FailureKind, RequestError, Untestable};
 use crate::sparql::generate::Features;
 use crate::sparql::referee::{Budget, Quirks, Referee};
-use crate::sparql::syntax::{Answer, Dataset, Operation, Query, Step, Term, Triple};
+use crate::sparql::syntax::{Answer, Dataset, Operation, Query, Step, Term};
 
 /// One dataset in one store; `Send + Sync`. It speaks logical graph names in both directions.
 ///
@@ -234,7 +234,7 @@ impl Lease {
             return Err(as_heavy_work(failure));
         }
         match Referee::new(&self.data, Quirks::default()).answer(query, Budget::GENERATED) {
-            Ok(due) if failure.cause == ErrorSource::TooLarge => ask(scale.with_room_for(terms_of(&due))),
+            Ok(due) if failure.cause == ErrorSource::TooLarge => ask(scale.with_room_for(due.terms())),
             Ok(_) => Err(failure),
             Err(_) => Err(as_heavy_work(failure)),
         }
@@ -292,6 +292,20 @@ impl Lease {
             }
             result => result,
         }
+    }
+
+    /// Fails if the data has a kind of term that the store lacks.
+    pub fn check_terms_of(&self, data: &Dataset) -> Result<(), RequestError> {
+        let triples = data.quads().map(|(_, triple)| triple);
+        self.check_support(|| Features::of_triples(triples))
+    }
+
+    /// Without the triples that have a kind of term that the store lacks.
+    pub fn supported_part(&self, data: &Dataset) -> Dataset {
+        let unsupported = self.target.unsupported();
+        let quads =
+            data.quads().filter(|(_, triple)| !Features::of_triples([*triple]).intersects(unsupported));
+        quads.map(|(graph, triple)| (graph, triple.clone())).collect()
     }
 
     fn check_support(&self, used: impl FnOnce() -> Features) -> Result<(), RequestError> {
@@ -376,14 +390,6 @@ fn is_over_a_limit(failure: &RequestError) -> bool {
 
 fn as_heavy_work(failure: RequestError) -> RequestError {
     RequestError::skipped(format!("{failure}, but the request is heavy work"))
-}
-
-fn terms_of(answer: &Answer) -> Box<dyn Iterator<Item = &Term> + '_> {
-    match answer {
-        Answer::Solutions(solutions) => Box::new(solutions.rows.iter().flatten().flatten()),
-        Answer::Graph(triples) => Box::new(triples.iter().flat_map(Triple::terms)),
-        Answer::Boolean(_) => Box::new(std::iter::empty()),
-    }
 }
 
 /// A request is not to blame if its data could not be loaded.

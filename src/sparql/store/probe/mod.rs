@@ -3,6 +3,7 @@
 mod access;
 mod dataset;
 mod dates;
+mod edition;
 mod features;
 mod protocol;
 mod simplest_uses;
@@ -10,6 +11,7 @@ mod terms;
 
 pub(super) use access::{Access, establish, establish_offline};
 pub(super) use dataset::{Fixture, one_triple};
+pub(super) use edition::report_1_2;
 pub(super) use features::unsupported_features;
 pub(super) use protocol::offered_variations;
 #[cfg(feature = "internals")]

@@ -35,11 +35,13 @@ pub fn read_csv(bytes: &[u8]) -> Result<Answer, String> {
     Ok(Answer::Solutions(Solutions { vars, rows: rows.collect::<Result<_, String>>()? }))
 }
 
-/// What CSV must keep of a cell. Labels, and the spelling of a computed number or boolean, may change between answers.
+/// What CSV must keep of a cell. Labels, and the spelling of a computed number or boolean, may change between answers,
+/// and a triple term may hold either.
 fn kept_text(cell: Option<&Term>) -> String {
     let text = match cell {
         None => "",
         Some(Term::Blank(_)) => "_:",
+        Some(Term::Triple(_)) => "<<",
         Some(Term::Iri(iri)) => iri.as_str(),
         Some(Term::Literal(literal)) => &literal.lexical,
     };
@@ -47,7 +49,7 @@ fn kept_text(cell: Option<&Term>) -> String {
         (_, Ok(number)) => (number + 0.0).to_string(),
         ("true", _) => "1".to_owned(),
         ("false", _) => "0".to_owned(),
-        _ => if text.starts_with("_:") { "_:" } else { text }.to_owned(),
+        _ => ["_:", "<<"].into_iter().find(|start| text.starts_with(start)).unwrap_or(text).to_owned(),
     }
 }
 

@@ -1,4 +1,4 @@
-//! SPARQL 1.1 Query Results JSON Format, read in one pass.
+//! SPARQL 1.2 Query Results JSON Format, read in one pass.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::encoding::without_byte_order_mark;
-use super::table::{Table, term};
-use crate::sparql::syntax::Answer;
+use super::table::{Qualifiers, Table, term, triple_term};
+use crate::sparql::syntax::{Answer, Term};
 
 /// Reads SPARQL results in JSON.
 pub fn read_json_results(bytes: &[u8]) -> Result<Answer, String> {
@@ -46,11 +46,61 @@ struct Cell<'a> {
     #[serde(borrow, rename = "type")]
     kind: Text<'a>,
     #[serde(borrow)]
-    value: Text<'a>,
+    value: Content<'a>,
     #[serde(borrow, rename = "xml:lang", alias = "lang")]
     language: Option<Text<'a>>,
+    #[serde(borrow, rename = "its:dir")]
+    direction: Option<Text<'a>>,
     #[serde(borrow)]
     datatype: Option<Text<'a>>,
+}
+
+enum Content<'a> {
+    Text(Cow<'a, str>),
+    /// Of a triple term, by their names.
+    Parts(Vec<(Text<'a>, Cell<'a>)>),
+}
+
+impl Cell<'_> {
+    fn term(&self, depth: usize) -> Result<Term, String> {
+        let [language, direction, datatype] =
+            [&self.language, &self.direction, &self.datatype].map(|it| it.as_ref().map(|it| &*it.0));
+        match (&*self.kind.0, &self.value) {
+            ("triple", Content::Parts(parts)) => triple_term(depth, |wanted| {
+                Some(parts.iter().find(|(name, _)| name.0 == wanted)?.1.term(depth + 1))
+            }),
+            (kind, Content::Text(value)) => term(kind, value, &Qualifiers { language, direction, datatype }),
+            (kind, Content::Parts(_)) => Err(format!("the value of a `{kind}` is an object")),
+        }
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
+    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        json.deserialize_any(ContentVisitor)
+    }
+}
+
+struct ContentVisitor;
+
+impl<'de> Visitor<'de> for ContentVisitor {
+    type Value = Content<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Self::Value, E> {
+        Ok(Content::Text(text.into()))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(Content::Text(text.to_owned().into()))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| members.next_entry().transpose()).collect::<Result<_, _>>().map(Content::Parts)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -100,10 +150,8 @@ impl<'de> Visitor<'de> for Part<'_> {
                 (Level::Results, "bindings") => members.next_value_seed(Part(Level::Bindings, document))?,
                 (Level::Row, name) => {
                     let Some(cell) = members.next_value::<Option<Cell>>()? else { continue };
-                    let [language, datatype] =
-                        [&cell.language, &cell.datatype].map(|it| it.as_ref().map(|it| &*it.0));
                     let column = document.table.column(name);
-                    term(&cell.kind.0, &cell.value.0, language, datatype)
+                    cell.term(0)
                         .and_then(|term| document.table.bind(column, term))
                         .map_err(de::Error::custom)?;
                 }

@@ -1,31 +1,56 @@
 //! Builds a table of solutions from the parts that both result formats give.
 
-use crate::sparql::syntax::{Answer, Solutions, Term, Var};
+use crate::sparql::syntax::{
+    Answer, BaseDirection, Language, MAX_TRIPLE_DEPTH, Solutions, Term, Triple, Var, nested_triples,
+    triple_nested_too_deep,
+};
 
-/// A term from the parts that both result formats give.
-pub fn term(kind: &str, value: &str, language: Option<&str>, datatype: Option<&str>) -> Result<Term, String> {
-    Ok(match (kind, language.filter(|tag| !tag.is_empty()), datatype) {
+/// What both result formats give with a literal's text.
+pub struct Qualifiers<'a> {
+    pub language: Option<&'a str>,
+    pub direction: Option<&'a str>,
+    pub datatype: Option<&'a str>,
+}
+
+/// Any term but a triple term.
+pub fn term(kind: &str, value: &str, qualifiers: &Qualifiers) -> Result<Term, String> {
+    let [language, direction] =
+        [qualifiers.language, qualifiers.direction].map(|it| it.filter(|it| !it.is_empty()));
+    Ok(match (kind, language, qualifiers.datatype) {
         ("uri", ..) => Term::iri(value),
         ("bnode", ..) => Term::blank(value),
-        ("literal" | "typed-literal", Some(language), _) => Term::tagged(value, language),
+        ("literal" | "typed-literal", Some(language), _) => {
+            let named =
+                |name| BaseDirection::named(name).ok_or_else(|| format!("`{name}` is no base direction"));
+            Term::in_language(
+                value,
+                Language::new(language).with_direction(direction.map(named).transpose()?),
+            )
+        }
+        ("literal" | "typed-literal", ..) if direction.is_some() => {
+            return Err("a literal has a base direction and no language".into());
+        }
         ("literal" | "typed-literal", None, Some(datatype)) => Term::typed(value, datatype),
         ("literal" | "typed-literal", None, None) => Term::string(value),
         _ => return Err(format!("`{kind}` is no kind of term")),
     })
 }
 
+/// One inside `depth` others. `part` reads the part of this name, if it is there.
+pub fn triple_term(
+    depth: usize,
+    mut part: impl FnMut(&str) -> Option<Result<Term, String>>,
+) -> Result<Term, String> {
+    if depth == MAX_TRIPLE_DEPTH {
+        return Err(triple_nested_too_deep());
+    }
+    let mut part = |name| part(name).unwrap_or_else(|| Err(format!("a triple term has no {name}")));
+    Ok(Triple::new(part("subject")?, part("predicate")?, part("object")?).into())
+}
+
 /// A term as a library has read it.
 pub fn parsed_term(term: oxrdf::Term) -> Result<Term, String> {
-    match term {
-        oxrdf::Term::NamedNode(iri) => Ok(Term::iri(iri.as_str())),
-        oxrdf::Term::BlankNode(blank) => Ok(Term::blank(blank.as_str())),
-        oxrdf::Term::Literal(literal) => Ok(match literal.language() {
-            Some(language) => Term::tagged(literal.value(), language),
-            None => Term::typed(literal.value(), literal.datatype().as_str()),
-        }),
-        #[allow(unreachable_patterns, reason = "another crate may turn on oxrdf's `rdf-12`")]
-        _ => Err("the answer holds a triple term, which RDF 1.1 lacks".into()),
-    }
+    nested_triples(term.as_ref()).map(|_| Term::from(&term))
 }
 
 /// Collects rows, whether the head comes before or after them.

@@ -8,8 +8,10 @@ use quick_xml::Reader;
 use quick_xml::events::Event;
 use roxmltree::{Document, NS_XML_URI, Node, ParsingOptions};
 
-use super::table::{Table, term};
-use crate::sparql::syntax::Answer;
+use super::table::{Qualifiers, Table, term, triple_term};
+use crate::sparql::syntax::{Answer, Term};
+
+const ITS: &str = "http://www.w3.org/2005/11/its";
 
 type XmlResult<T> = Result<T, Box<dyn Error>>;
 
@@ -57,7 +59,8 @@ fn read(document: &Document<'_>) -> XmlResult<Answer> {
     }
     let mut table = Table::default();
     let (mut column, mut boolean, mut has_results) = (None, None, false);
-    for node in root.descendants() {
+    let mut nodes = root.descendants();
+    while let Some(node) = nodes.next() {
         match node.tag_name().name() {
             "variable" => table.declare(node.attribute("name").ok_or("a variable has no name")?),
             "results" => has_results = true,
@@ -70,12 +73,9 @@ fn read(document: &Document<'_>) -> XmlResult<Answer> {
                     _ => return Err("<boolean> is neither true nor false".into()),
                 });
             }
-            kind @ ("uri" | "bnode" | "literal") => {
-                let value = content(node)?;
-                let value = if kind == "literal" { &value } else { value.trim_ascii() };
-                let term =
-                    term(kind, value, node.attribute((NS_XML_URI, "lang")), node.attribute("datatype"))?;
-                table.bind(column.ok_or("a term stands outside any binding")?, term)?;
+            "uri" | "bnode" | "literal" | "triple" => {
+                table.bind(column.ok_or("a term stands outside any binding")?, read_term(node, 0)?)?;
+                nodes.by_ref().take(node.descendants().count() - 1).for_each(drop);
                 continue;
             }
             _ => {}
@@ -91,11 +91,28 @@ fn read(document: &Document<'_>) -> XmlResult<Answer> {
     }
 }
 
+fn read_term(element: Node<'_, '_>, depth: usize) -> Result<Term, String> {
+    let kind = element.tag_name().name();
+    if kind == "triple" {
+        return triple_term(depth, |name| {
+            let part = element.children().find(|child| child.tag_name().name() == name)?;
+            Some(read_term(part.first_element_child()?, depth + 1))
+        });
+    }
+    let value = content(element)?;
+    let qualifiers = Qualifiers {
+        language: element.attribute((NS_XML_URI, "lang")),
+        direction: element.attribute((ITS, "dir")),
+        datatype: element.attribute("datatype"),
+    };
+    term(kind, if kind == "literal" { &value } else { value.trim_ascii() }, &qualifiers)
+}
+
 fn texts<'a>(element: Node<'a, '_>) -> impl Iterator<Item = &'a str> {
     element.children().filter(Node::is_text).filter_map(|child| child.text())
 }
 
-fn content(element: Node<'_, '_>) -> XmlResult<String> {
+fn content(element: Node<'_, '_>) -> Result<String, String> {
     if element.children().any(|child| child.is_element()) {
         return Err("an element stands inside a term".into());
     }

@@ -17,6 +17,8 @@ pub fn write_graph(graph: &Graph, format: DataFormat) -> Option<String> {
     match format {
         DataFormat::NTriples | DataFormat::NQuads => Some(to_ntriples(graph)),
         DataFormat::Turtle | DataFormat::TriG => Some(turtle(graph)),
+        // The drafts of these two are not as far as that of Turtle.
+        _ if graph.iter().any(Triple::uses_1_2) => None,
         DataFormat::RdfXml => {
             let descriptions: String = graph.iter().map(rdf_xml).collect::<Option<_>>()?;
             Some(format!(
@@ -37,8 +39,7 @@ fn split(term: &Term) -> Option<(&str, &str)> {
 fn turtle(graph: &Graph) -> String {
     let own = graph.iter().find_map(|triple| split(&triple.predicate)).map(|(namespace, _)| ("", namespace));
     let prefixes = own.into_iter().chain([("xsd", XSD)]).map(|(name, iri)| (name.into(), Iri::new(iri)));
-    Dataset { default: graph.clone(), ..Dataset::default() }
-        .to_trig(&Prologue { base: None, prefixes: prefixes.collect() })
+    Dataset { default: graph.clone(), ..Dataset::default() }.to_trig(&Prologue::of_prefixes(prefixes))
 }
 
 fn xml_text(text: &str) -> Option<String> {
@@ -58,6 +59,7 @@ fn rdf_xml(Triple { subject, predicate, object }: &Triple) -> Option<String> {
     }
     let attribute = |term: &Term, of_iri: &str| {
         Some(match term {
+            Term::Triple(_) => return None,
             Term::Blank(label) => format!(" rdf:nodeID=\"n{}\"", escape::label(label)),
             Term::Iri(iri) => format!(" rdf:{of_iri}=\"{}\"", xml_text(iri.as_str())?),
             Term::Literal(literal) => match &literal.datatype {
@@ -80,6 +82,7 @@ fn json_ld(Triple { subject, predicate, object }: &Triple) -> Option<serde_json:
     let predicate = Some(predicate.as_iri()?.as_str()).filter(|it| ![RDF_FIRST, RDF_REST].contains(it))?;
     let value = |term: &Term| {
         Some(match term {
+            Term::Triple(_) => return None,
             Term::Blank(_) => json!({ "@id": term.to_string() }),
             Term::Iri(iri) => json!({ "@id": iri.as_str() }),
             Term::Literal(literal) => match (&literal.datatype, &*literal.lexical) {

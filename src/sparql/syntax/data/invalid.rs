@@ -48,8 +48,12 @@ pub fn ill_formed_part(quad: &Quad) -> Option<(&'static str, String)> {
         GraphNameRef::DefaultGraph => None,
     };
     let terms = [quad.subject.as_ref().into(), quad.predicate.as_ref().into(), quad.object.as_ref()];
+    terms.into_iter().chain(graph).find_map(ill_formed)
+}
+
+fn ill_formed(term: TermRef<'_>) -> Option<(&'static str, String)> {
     let iri = |iri: &str| NamedNode::new(iri).is_err().then(|| ("IRI", iri.to_owned()));
-    terms.into_iter().chain(graph).find_map(|term| match term {
+    match term {
         TermRef::NamedNode(node) => iri(node.as_str()),
         TermRef::BlankNode(blank) => {
             BlankNode::new(blank.as_str()).is_err().then(|| ("blank node label", blank.as_str().to_owned()))
@@ -59,7 +63,9 @@ pub fn ill_formed_part(quad: &Quad) -> Option<(&'static str, String)> {
                 .then(|| ("language tag", tag.to_owned())),
             None => iri(literal.datatype().as_str()),
         },
-        #[allow(unreachable_patterns, reason = "another crate may turn on oxrdf's `rdf-12`")]
-        _ => None,
-    })
+        TermRef::Triple(triple) => {
+            let triple = triple.as_ref();
+            [triple.subject.into(), triple.predicate.into(), triple.object].into_iter().find_map(ill_formed)
+        }
+    }
 }

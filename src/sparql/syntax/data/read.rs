@@ -16,7 +16,7 @@ use super::xml::{PlainXml, declared_encoding};
 use super::{json_ld, survey};
 use crate::runtime::{MAX_DATA_BYTES, require_memory};
 use crate::sparql::syntax::escape::is_language_tag;
-use crate::sparql::syntax::{Dataset, Iri, Term, Triple};
+use crate::sparql::syntax::{Dataset, Iri, Term, nested_triples};
 use crate::text::{InputError, SyntaxError, decode, parse_deeply, read_bytes};
 
 /// The declarations in a file of Turtle or TriG, which take SPARQL's `PREFIX` too.
@@ -166,7 +166,7 @@ impl DataReader {
         tags: &[&str],
         budget: usize,
     ) -> Result<(), PlacedError> {
-        let (mut tags, before) = (tags.iter().copied(), self.terms.bytes);
+        let (mut tags, before) = (tags.iter().copied().peekable(), self.terms.bytes);
         let mut quads = parser.clone().for_slice(text);
         let is_json = matches!(parser.format(), RdfFormat::JsonLd { .. });
         for quad in &mut quads {
@@ -175,8 +175,15 @@ impl DataReader {
             if is_json && !quad.predicate.as_str().contains(':') {
                 continue;
             }
-            let is_tagged = matches!(&quad.object, oxrdf::Term::Literal(it) if it.language().is_some());
-            self.add_quad(&quad, is_tagged.then(|| tags.next()).flatten()).map_err(|message| (0, message))?;
+            let nested = nested_triples(quad.object.as_ref()).map_err(|message| (0, message))?;
+            let tag = match nested.last().map_or(&quad.object, |triple| &triple.object) {
+                // The triple term of an annotation repeats a literal that the text has once.
+                oxrdf::Term::Literal(it) => it.language().and_then(|lowered| {
+                    tags.next_if(|tag| nested.is_empty() || tag.eq_ignore_ascii_case(lowered))
+                }),
+                _ => None,
+            };
+            self.add_quad(&quad, tag).map_err(|message| (0, message))?;
             if self.terms.bytes - before > budget {
                 return Err((0, survey::expands_too_far(budget)));
             }
@@ -201,13 +208,9 @@ impl DataReader {
             invalid.add(kind, tag.filter(|_| kind == "language tag").unwrap_or(&term));
             return Ok(());
         }
-        let triple = [quad.subject.as_ref().into(), quad.predicate.as_ref().into(), quad.object.as_ref()];
-        let [Some(subject), Some(predicate), Some(object)] = triple.map(|term| self.terms.term(term, tag))
-        else {
-            return Err(format!("{} is a term of RDF 1.2, which rd2 does not read", quad.object));
-        };
+        let triple = self.terms.triple(quad.as_ref().into(), tag);
         let graph = self.terms.graph_name(quad.graph_name.as_ref());
-        self.dataset.insert(graph.as_ref(), Triple::new(subject, predicate, object));
+        self.dataset.insert(graph.as_ref(), triple);
         Ok(())
     }
 }

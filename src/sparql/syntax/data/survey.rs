@@ -27,7 +27,7 @@ pub fn brackets(text: &str) -> Result<Vec<Range<usize>>, SyntaxError> {
     let end_of = |from: usize, is_end: fn(&u8) -> bool| {
         bytes[from..].iter().position(is_end).map_or(bytes.len(), |length| from + length)
     };
-    let (mut tags, mut depth, mut at, mut after_string) = (Vec::new(), 0, 0, false);
+    let (mut tags, mut depth, mut at, mut after_string) = (Vec::new(), 0_usize, 0, false);
     while let Some(&byte) = bytes.get(at) {
         let start = at;
         at += 1;
@@ -37,7 +37,15 @@ pub fn brackets(text: &str) -> Result<Vec<Range<usize>>, SyntaxError> {
                 at = end_of(at, |byte| matches!(byte, b'\n' | b'\r'));
                 continue;
             }
-            b'<' => at = end_of(at, |byte| *byte == b'>'),
+            b'<' | b'>' if bytes.get(at) == Some(&byte) => {
+                at += 1;
+                match byte {
+                    b'>' => depth = depth.saturating_sub(1),
+                    _ if depth == within_stack(MAX_NESTING) => return Err(too_deep(text, start)),
+                    _ => depth += 1,
+                }
+            }
+            b'<' => at = (end_of(at, |byte| *byte == b'>') + 1).min(bytes.len()),
             b'\\' => at += 1,
             b'"' | b'\'' => {
                 let delimiter = &[byte; 3][..if bytes[start..].starts_with(&[byte; 3]) { 3 } else { 1 }];
@@ -53,7 +61,13 @@ pub fn brackets(text: &str) -> Result<Vec<Range<usize>>, SyntaxError> {
                 });
                 // In a list, a blank node may follow at once.
                 at -= usize::from(bytes[at - 1..].starts_with(b"_:"));
-                tags.push(start + 1..at);
+                let suffix = &text[start + 1..at];
+                // A directive may follow the string of VERSION.
+                if !bytes[start - 1].is_ascii_whitespace() || !["prefix", "base", "version"].contains(&suffix)
+                {
+                    let tag = suffix.strip_suffix("--ltr").or(suffix.strip_suffix("--rtl")).unwrap_or(suffix);
+                    tags.push(start + 1..start + 1 + tag.len());
+                }
             }
             b'[' | b'(' | b'{' if depth == within_stack(MAX_NESTING) => return Err(too_deep(text, start)),
             b'[' | b'(' | b'{' => depth += 1,

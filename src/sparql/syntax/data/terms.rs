@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use oxrdf::vocab::rdf::LANG_STRING;
-use oxrdf::{GraphNameRef, LiteralRef, TermRef};
+use oxrdf::{GraphNameRef, LiteralRef, TermRef, TripleRef};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::xml::NO_LANGUAGE;
-use crate::sparql::syntax::{Datatype, Iri, Language, Term, Xsd, escape};
+use crate::sparql::syntax::{Datatype, Iri, Language, Term, Triple, Xsd, escape};
 
 /// SPARQL has no graphs named by blank nodes, so these get IRIs (RDF 1.1 Concepts §3.5).
 const SKOLEM_NAMESPACE: &str = "http://example.org/.well-known/genid/";
@@ -30,19 +29,22 @@ impl Terms {
         self.labels.clear();
     }
 
-    /// `tag` is a literal's as the file spells it, since the parser lowers its case. `None` for what only RDF 1.2
-    /// has: a triple term, or a string with a direction.
-    pub fn term(&mut self, term: TermRef<'_>, tag: Option<&str>) -> Option<Term> {
+    /// `tag` is a literal's as the file spells it, since the parser lowers its case.
+    pub fn term(&mut self, term: TermRef<'_>, tag: Option<&str>) -> Term {
         match term {
-            TermRef::NamedNode(iri) => Some(Term::iri(self.shared(iri.as_str()))),
-            TermRef::BlankNode(blank) => Some(Term::Blank(self.label(blank.as_str()))),
-            TermRef::Literal(literal)
-                if literal.language().is_none() || literal.datatype() == LANG_STRING =>
-            {
-                Some(Term::literal(self.shared(literal.value()), self.datatype(literal, tag)))
+            TermRef::NamedNode(iri) => Term::iri(self.shared(iri.as_str())),
+            TermRef::BlankNode(blank) => Term::Blank(self.label(blank.as_str())),
+            TermRef::Literal(literal) => {
+                Term::literal(self.shared(literal.value()), self.datatype(literal, tag))
             }
-            _ => None,
+            TermRef::Triple(triple) => self.triple(triple.as_ref(), tag).into(),
         }
+    }
+
+    pub fn triple(&mut self, triple: TripleRef<'_>, tag: Option<&str>) -> Triple {
+        let terms = [triple.subject.into(), triple.predicate.into(), triple.object];
+        let [subject, predicate, object] = terms.map(|term| self.term(term, tag));
+        Triple::new(subject, predicate, object)
     }
 
     pub fn graph_name(&mut self, name: GraphNameRef<'_>) -> Option<Iri> {
@@ -63,7 +65,8 @@ impl Terms {
         }
         if let Some(lowered) = literal.language() {
             let spelled = tag.filter(|spelled| spelled.eq_ignore_ascii_case(lowered));
-            return Datatype::Tagged(Language::new(self.shared(spelled.unwrap_or(lowered))));
+            let language = Language::new(self.shared(spelled.unwrap_or(lowered)));
+            return Datatype::Tagged(language.with_direction(literal.direction().map(Into::into)));
         }
         let iri = literal.datatype().as_str();
         Xsd::from_iri(iri).map_or_else(|| Datatype::Other(Iri::new(self.shared(iri))), Datatype::Xsd)

@@ -112,7 +112,8 @@ impl PlainXml {
         }
         self.text.push('>');
         let parse_type = element.attribute((RDF, "parseType"));
-        context.is_literal |= parse_type.is_some_and(|kind| !["Resource", "Collection"].contains(&kind));
+        context.is_literal |=
+            parse_type.is_some_and(|kind| !["Resource", "Collection", "Triple"].contains(&kind));
         context
     }
 

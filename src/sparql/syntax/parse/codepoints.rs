@@ -2,16 +2,7 @@
 
 use std::borrow::Cow;
 
-/// The character that the escape at the start stands for, and the length of the escape.
-pub fn codepoint_at_start(text: &str) -> Option<(char, usize)> {
-    let length = match text.as_bytes() {
-        [b'\\', b'u', ..] => 6,
-        [b'\\', b'U', ..] => 10,
-        _ => return None,
-    };
-    let digits = text.get(2..length).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
-    Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, length))
-}
+use super::lexer::{Token, codepoint_at_start, tokens};
 
 /// Whether an escape stands for what can end a string, an IRI or a comment. Parsers differ on whether it does.
 pub fn has_escaped_delimiter(text: &str) -> bool {
@@ -47,6 +38,17 @@ impl<'a> Unescaped<'a> {
         }
         text += &original[copied..];
         Unescaped { text, offsets }
+    }
+
+    /// Where a token starts that had an escape, and is neither a string nor an IRI.
+    pub fn escape_outside_terms(&self) -> Option<usize> {
+        let had_escape = |place: &std::ops::Range<usize>| {
+            let next = self.offsets.partition_point(|(end, _)| *end <= place.start);
+            self.offsets.get(next).is_some_and(|(end, _)| *end <= place.end)
+        };
+        let mut others =
+            tokens(&self.text).filter(|(token, _)| !matches!(token, Token::String(_) | Token::Iri(_)));
+        others.find(|(_, place)| had_escape(place)).map(|(_, place)| place.start)
     }
 
     pub fn original_offset(&self, offset: usize) -> usize {

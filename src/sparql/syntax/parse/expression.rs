@@ -76,6 +76,8 @@ impl Parser<'_> {
 
     fn binary_operator(&self) -> Option<BinaryOp> {
         let symbol = match self.token {
+            // SPARQL 1.1 reads `?a<<iri>` as a comparison.
+            Token::Symbol("<<") => "<",
             Token::Symbol(symbol) => symbol,
             // In `?a -1` the sign is the operator (§19.8, note 6).
             Token::Number(_, lexical) => &lexical[..1],
@@ -113,6 +115,10 @@ impl Parser<'_> {
 
     fn unary(&mut self) -> Parsed<Expr> {
         match self.accept_one_of(&[("!", UnaryOp::Not), ("+", UnaryOp::Plus), ("-", UnaryOp::Minus)]) {
+            Some(UnaryOp::Not) if ["!", "+", "-"].iter().any(|symbol| self.sees(symbol)) => {
+                self.spelling.bare_negation = true;
+                Ok(Expr::unary(UnaryOp::Not, self.nested(Self::unary)?))
+            }
             Some(op) => Ok(Expr::unary(op, placed(self.primary()?, op.operand_tightness()))),
             None => self.primary(),
         }
@@ -124,6 +130,8 @@ impl Parser<'_> {
             self.var().map(Expr::Var)
         } else if self.sees("(") {
             Ok(Expr::Paren(Box::new(self.bracketed_expression()?)))
+        } else if self.sees("<<(") {
+            self.triple_term_expression()
         } else if self.sees_iri() {
             let iri = self.iri()?;
             if self.sees("(") { self.function_call(iri) } else { Ok(Expr::Term(iri.into())) }

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::codepoints::codepoint_at_start;
-use crate::sparql::syntax::{Xsd, escape};
+use crate::sparql::syntax::{Language, Xsd, escape};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token<'a> {
@@ -14,6 +13,7 @@ pub enum Token<'a> {
     Prefixed(&'a str, Cow<'a, str>),
     Blank(&'a str),
     Var(&'a str),
+    /// With its base direction.
     Language(&'a str),
     String(Cow<'a, str>),
     /// With its sign.
@@ -64,9 +64,9 @@ pub fn local_name_for(end: &str) -> Option<Cow<'_, str>> {
     (!end.contains('\\') && local_name(&escaped) == escaped).then_some(escaped.into())
 }
 
-const SYMBOLS: [&str; 26] = [
-    "{", "}", "(", ")", "[", "]", ".", ",", ";", "*", "/", "+", "-", "=", "?", "||", "|", "&&", "!=", "!",
-    "<=", "<", ">=", ">", "^^", "^",
+const SYMBOLS: [&str; 33] = [
+    "<<(", ")>>", "<<", ">>", "{|", "|}", "~", "{", "}", "(", ")", "[", "]", ".", ",", ";", "*", "/", "+",
+    "-", "=", "?", "||", "|", "&&", "!=", "!", "<=", "<", ">=", ">", "^^", "^",
 ];
 
 /// The length of the white space and comments at the start.
@@ -99,8 +99,13 @@ pub fn token_at_start(text: &str) -> (Token<'_>, usize) {
         }
         '@' => {
             let tag = take_while(rest, |c| c.is_ascii_alphanumeric() || c == '-').trim_end_matches('-');
-            if !escape::is_language_tag(tag) {
-                return (Token::Invalid("invalid language tag"), 0);
+            if !escape::is_language_tag(Language::from_suffix(tag).as_str()) {
+                let why = if tag.contains("--") {
+                    "a base direction is `ltr` or `rtl`"
+                } else {
+                    "invalid language tag"
+                };
+                return (Token::Invalid(why), 0);
             }
             return (Token::Language(tag), tag.len() + 1);
         }
@@ -139,6 +144,17 @@ pub fn number_at_start(text: &str) -> Option<(Xsd, usize)> {
         }
     }
     Some(if has_fraction { (Xsd::Decimal, end) } else { (Xsd::Integer, point) })
+}
+
+/// The character that the escape at the start stands for, and the length of the escape.
+pub fn codepoint_at_start(text: &str) -> Option<(char, usize)> {
+    let length = match text.as_bytes() {
+        [b'\\', b'u', ..] => 6,
+        [b'\\', b'U', ..] => 10,
+        _ => return None,
+    };
+    let digits = text.get(2..length).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+    Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, length))
 }
 
 /// Whether the text may follow `_:`.

@@ -1,4 +1,4 @@
-//! A recursive-descent parser for SPARQL 1.1 Query and Update (§19.8), with one token of look-ahead.
+//! A recursive-descent parser for SPARQL 1.1 and 1.2, Query and Update (§19.8), with one token of look-ahead.
 
 mod codepoints;
 mod expression;
@@ -6,17 +6,20 @@ mod layout;
 mod lexer;
 mod pattern;
 mod query;
+mod reification;
 mod term;
 mod triples;
 mod update;
 
 use std::mem;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::validate::{self, Violation};
-use super::{Iri, Prefixes, Query, Spelling, Update};
+use super::validate;
+use super::violation::{Violation, address};
+use super::{Edition, Iri, Prefixes, Query, Spelling, Update};
 use crate::runtime::{
     MAX_DEPTH, MAX_NESTING, MAX_TEXT_BYTES, nested_too_deep, under_memory_limit, within_stack,
 };
@@ -28,7 +31,7 @@ pub(super) use self::lexer::{ESCAPABLE, UNEXPECTED, is_blank_label, number_at_st
 pub use self::lexer::{Token, local_name_for, tokens};
 
 /// Relative IRIs are resolved against `base` until the text declares its own. Only a declared one
-/// enters the prologue. The tree is in the plain spelling, but for its local names.
+/// enters the prologue. The tree is in the plain spelling, but for its local names and `!!`.
 pub fn parse_query(text: &str, base: Option<&str>) -> Result<Query, SyntaxError> {
     lay_out_query(text, base, None).map(|(query, _)| query)
 }
@@ -72,6 +75,11 @@ fn parse<T: Send>(
             return parser.expected("the end of the request");
         }
         parser.obey(start, check(&tree))?;
+        if parser.version.as_deref().and_then(Edition::labelled) > Some(Edition::V1_1)
+            && let Some(offset) = unescaped.escape_outside_terms()
+        {
+            return fail(offset, "SPARQL 1.2 allows a \\u escape only in a string or an IRI");
+        }
         parser.layout.map_offsets(|offset| mark_length + unescaped.original_offset(offset));
         Ok((tree, parser.layout))
     };
@@ -99,6 +107,7 @@ struct Parser<'a> {
     end: usize,
     base: Option<oxiri::Iri<String>>,
     declared_base: Option<Iri>,
+    version: Option<Arc<str>>,
     prefixes: IndexMap<&'a str, Iri, FxBuildHasher>,
     known_prefixes: Option<&'a Prefixes>,
     layout: Layout,
@@ -108,6 +117,8 @@ struct Parser<'a> {
     /// Where the parts that a violation may blame were read: their addresses and offsets.
     marks: Vec<(usize, usize)>,
     nesting: usize,
+    /// How many triple terms are open.
+    triple_depth: usize,
     level: Level,
 }
 
@@ -128,6 +139,7 @@ impl<'a> Parser<'a> {
             end: 0,
             base: None,
             declared_base: None,
+            version: None,
             prefixes: IndexMap::default(),
             known_prefixes,
             layout: Layout::default(),
@@ -135,6 +147,7 @@ impl<'a> Parser<'a> {
             iri_bytes: 0,
             marks: Vec::new(),
             nesting: 0,
+            triple_depth: 0,
             level: Level::default(),
         };
         parser.advance();
@@ -190,14 +203,19 @@ impl<'a> Parser<'a> {
         close: &str,
         rule: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
+        let inside = self.nested(|parser| parser.expect(open).and_then(|()| rule(parser)))?;
+        self.expect(close)?;
+        Ok(inside)
+    }
+
+    /// For every rule that can recur.
+    fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.nesting == within_stack(MAX_NESTING) {
             return fail(self.start, nested_too_deep());
         }
-        self.expect(open)?;
         self.nesting += 1;
         let inside = self.level(rule)?;
         self.nesting -= 1;
-        self.expect(close)?;
         Ok(inside)
     }
 
@@ -255,7 +273,7 @@ impl<'a> Parser<'a> {
     }
 
     fn mark<T: ?Sized>(&mut self, part: &T, offset: usize) {
-        self.marks.push((validate::address(part), offset));
+        self.marks.push((address(part), offset));
     }
 
     /// Places a violation at its culprit, or else at `offset`.

@@ -1,10 +1,11 @@
 //! Groups and their elements.
 
 use super::expression::placed;
-use super::{Parsed, Parser};
+use super::{Parsed, Parser, fail};
 use crate::sparql::syntax::precedence::Tightness;
-use crate::sparql::syntax::validate::{TripleContext, check_row};
-use crate::sparql::syntax::{Element, Group, SubSelect, Term, Values};
+use crate::sparql::syntax::triple_context::TripleContext;
+use crate::sparql::syntax::validate::check_row;
+use crate::sparql::syntax::{Element, Expr, Group, SubSelect, Term, Values};
 
 impl Parser<'_> {
     pub(super) fn group(&mut self) -> Parsed<Group> {
@@ -85,7 +86,16 @@ impl Parser<'_> {
     }
 
     fn cell(&mut self) -> Parsed<Option<Term>> {
-        if self.accept("UNDEF") { Ok(None) } else { self.constant("an IRI, a literal or UNDEF").map(Some) }
+        let start = self.start;
+        if self.accept("UNDEF") {
+            Ok(None)
+        } else if !self.sees("<<(") {
+            self.constant("an IRI, a literal or UNDEF").map(Some)
+        } else if let Expr::Term(term) = self.triple_term_expression()? {
+            Ok(Some(term))
+        } else {
+            fail(start, "a variable is not allowed in a value of VALUES")
+        }
     }
 }
 

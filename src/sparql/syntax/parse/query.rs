@@ -4,7 +4,7 @@ use super::expression::placed;
 use super::layout::{ClauseLayout, GraphLayout};
 use super::{Parsed, Parser, Token};
 use crate::sparql::syntax::precedence::Tightness;
-use crate::sparql::syntax::validate::TripleContext;
+use crate::sparql::syntax::triple_context::TripleContext;
 use crate::sparql::syntax::{
     Body, DatasetClause, Direction, Duplicates, Element, Expr, Form, Group, GroupKey, OrderKey, Projected,
     Projection, Query, Xsd,

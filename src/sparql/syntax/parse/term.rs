@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Parsed, Parser, Token, fail};
-use crate::sparql::syntax::{Iri, LocalNames, Prologue, Term, Var, VarOrIri, escape};
+use crate::sparql::syntax::{Iri, Language, LocalNames, Prologue, Term, Var, VarOrIri, escape};
 
 /// A long prefix or base, used often, makes a small request stand for any amount of text.
 const MAX_IRI_BYTES: usize = 256 << 20;
@@ -23,6 +23,11 @@ impl<'a> Parser<'a> {
                 self.advance();
                 let namespace = self.bracketed_iri()?;
                 self.prefixes.insert(prefix, namespace);
+            } else if self.accept("VERSION") {
+                if ["\"\"\"", "'''"].iter().any(|quotes| self.text[self.start..].starts_with(quotes)) {
+                    return self.expected("a string in single or double quotes");
+                }
+                self.version = Some(self.string()?);
             } else {
                 return Ok(());
             }
@@ -33,7 +38,11 @@ impl<'a> Parser<'a> {
     pub(super) fn prologue(&self) -> Prologue {
         let prefixes =
             self.prefixes.iter().map(|(prefix, namespace)| (Arc::from(*prefix), namespace.clone()));
-        Prologue { base: self.declared_base.clone(), prefixes: prefixes.collect() }
+        Prologue {
+            version: self.version.clone(),
+            base: self.declared_base.clone(),
+            prefixes: prefixes.collect(),
+        }
     }
 
     pub(super) fn set_base(&mut self, base: &str) -> Parsed<()> {
@@ -152,7 +161,7 @@ impl<'a> Parser<'a> {
         let lexical = self.string()?;
         if let Token::Language(tag) = self.token {
             self.advance();
-            Ok(Term::tagged(lexical, tag))
+            Ok(Term::in_language(lexical, Language::from_suffix(tag)))
         } else if self.accept("^^") {
             Ok(Term::typed(lexical, self.iri()?.as_str()))
         } else {

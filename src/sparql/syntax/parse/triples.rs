@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser, Token};
 use crate::sparql::syntax::precedence::PathTightness;
-use crate::sparql::syntax::validate::TripleContext;
+use crate::sparql::syntax::triple_context::TripleContext;
 use crate::sparql::syntax::{Iri, NegatedLink, Node, Path, Property, RDF_TYPE, Term, Triples, Verb};
 
 /// Drops the pair of parentheses that the path needs in a place that demands this tightness.
@@ -16,7 +16,7 @@ fn placed(path: Path, needed: PathTightness) -> Box<Path> {
 impl Parser<'_> {
     pub(super) fn sees_triples(&self) -> bool {
         match self.token {
-            Token::Symbol(symbol) => matches!(symbol, "[" | "("),
+            Token::Symbol(symbol) => matches!(symbol, "[" | "(" | "<<" | "<<("),
             Token::Word(_) => self.sees("true") || self.sees("false"),
             Token::Language(_) | Token::Invalid(_) | Token::End => false,
             _ => true,
@@ -38,7 +38,7 @@ impl Parser<'_> {
     fn triples(&mut self, place: TripleContext) -> Parsed<Triples> {
         let start = self.start;
         let subject = self.node(place)?;
-        let is_bracketed = matches!(subject, Node::Anonymous(_) | Node::List(_));
+        let is_bracketed = matches!(subject, Node::Anonymous(_) | Node::List(_) | Node::Reified(..));
         let properties = if is_bracketed && !self.sees_verb() { Vec::new() } else { self.properties(place)? };
         let triples = Triples { subject, properties };
         self.obey(start, place.check(&triples))?;
@@ -51,7 +51,7 @@ impl Parser<'_> {
             || matches!(self.token, Token::Word("a") | Token::Symbol("(" | "^" | "!"))
     }
 
-    fn properties(&mut self, place: TripleContext) -> Parsed<Vec<Property>> {
+    pub(super) fn properties(&mut self, place: TripleContext) -> Parsed<Vec<Property>> {
         let another = |parser: &mut Self| {
             let separated = parser.sees(";");
             while parser.accept(";") {}
@@ -63,20 +63,23 @@ impl Parser<'_> {
             } else {
                 Verb::Path(parser.level(Self::path)?)
             };
-            let objects = parser.one_or_more(|parser| parser.accept(","), |parser| parser.object(place))?;
+            let annotated =
+                |parser: &mut Self| parser.object(place).and_then(|it| parser.annotated(it, place));
+            let objects = parser.one_or_more(|parser| parser.accept(","), annotated)?;
             Ok(Property { verb, objects })
         })
     }
 
-    /// Each triple that is matched is one more join. Those that are only written are not chained.
     fn object(&mut self, place: TripleContext) -> Parsed<Node> {
-        if matches!(place, TripleContext::Pattern | TripleContext::Deletion) {
-            self.link()?;
-        }
-        self.node(place)
+        self.count_triple(place).and_then(|()| self.node(place))
     }
 
-    fn node(&mut self, place: TripleContext) -> Parsed<Node> {
+    /// Each triple that is matched is one more join. Those that are only written are not chained.
+    pub(super) fn count_triple(&mut self, place: TripleContext) -> Parsed<()> {
+        if matches!(place, TripleContext::Pattern | TripleContext::Deletion) { self.link() } else { Ok(()) }
+    }
+
+    pub(super) fn node(&mut self, place: TripleContext) -> Parsed<Node> {
         match self.token {
             Token::Var(_) => self.var().map(Node::Var),
             Token::Blank(label) => {
@@ -91,6 +94,8 @@ impl Parser<'_> {
             Token::Symbol("(") => self.enclosed("(", ")", |parser| {
                 parser.repeat(|parser| !parser.sees(")"), |parser| parser.object(place)).map(Node::List)
             }),
+            Token::Symbol("<<(") => self.triple_term(place),
+            Token::Symbol("<<") => self.reified_triple(place),
             _ => self.constant("a variable or a term").map(Node::Term),
         }
     }
@@ -147,7 +152,7 @@ impl Parser<'_> {
         })
     }
 
-    fn predicate(&mut self) -> Parsed<Iri> {
+    pub(super) fn predicate(&mut self) -> Parsed<Iri> {
         if self.token == Token::Word("a") {
             self.advance();
             Ok(Iri::new(RDF_TYPE))

@@ -1,7 +1,7 @@
 //! The operations of SPARQL 1.1 Update.
 
 use super::{Parsed, Parser, Token};
-use crate::sparql::syntax::validate::TripleContext;
+use crate::sparql::syntax::triple_context::TripleContext;
 use crate::sparql::syntax::{GraphSet, Iri, Modify, Operation, Quads, Transfer, Update};
 
 impl Parser<'_> {

@@ -3,7 +3,7 @@
 use super::Printer;
 use super::term::unsigned_number;
 use crate::sparql::syntax::precedence::{PathTightness, Tightness};
-use crate::sparql::syntax::{Aggregate, BinaryOp, Expr, Function, Path, Var, Variation};
+use crate::sparql::syntax::{Aggregate, BinaryOp, Expr, Function, Path, Term, UnaryOp, Var, Variation};
 
 impl Printer<'_> {
     pub(super) fn operand(&mut self, expr: &Expr, needed: Tightness) {
@@ -26,7 +26,9 @@ impl Printer<'_> {
             Expr::Term(term) => self.term(term),
             Expr::Unary(op, operand) => {
                 self.text(op.symbol());
-                self.operand(operand, op.operand_tightness());
+                let is_bare =
+                    self.bare_negation && *op == UnaryOp::Not && matches!(**operand, Expr::Unary(..));
+                self.operand(operand, if is_bare { Tightness::Unary } else { op.operand_tightness() });
             }
             Expr::Binary(op, left, right) => {
                 let (on_left, on_right) = op.operand_tightness();
@@ -57,6 +59,7 @@ impl Printer<'_> {
             Expr::Call(function, arguments) => {
                 match function {
                     Function::Builtin(builtin) => self.keyword(builtin.keyword()),
+                    Function::TripleTerm => return self.triple_term(arguments),
                     Function::Cast(xsd) => self.iri(xsd.iri()),
                     Function::Extension { iri, .. } => self.iri(iri.as_str()),
                 }
@@ -65,6 +68,18 @@ impl Printer<'_> {
             Expr::Aggregate(aggregate) => self.aggregate(aggregate),
             Expr::Paren(inner) => self.parenthesized(true, |printer| printer.expr(inner)),
         }
+    }
+
+    fn triple_term(&mut self, parts: &[Expr]) {
+        self.text("<<(");
+        for (position, part) in parts.iter().enumerate() {
+            self.text(" ");
+            match part {
+                Expr::Term(Term::Iri(iri)) if position == 1 => self.predicate(iri.as_str()),
+                _ => self.expr(part),
+            }
+        }
+        self.text(" )>>");
     }
 
     fn arguments(&mut self, distinct: bool, arguments: &[Expr]) {

@@ -58,6 +58,7 @@ struct Printer<'a> {
     longhand: Choice,
     terse: Choice,
     local_names: LocalNames,
+    bare_negation: bool,
     variations: Variations,
     typed_strings: Choice,
 }
@@ -84,6 +85,7 @@ impl<'a> Printer<'a> {
             } else {
                 spelling.local_names
             },
+            bare_negation: spelling.bare_negation,
             variations,
             typed_strings: Choice::new(match variations.has(Variation::TypedStrings) {
                 true => variations.pick([Often::Always, Often::Sometimes]),
@@ -163,6 +165,11 @@ impl<'a> Printer<'a> {
     /// The request behind the declarations that it needs. BASE always stays, since `IRI()` reads it.
     fn finish_request(mut self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let request = std::mem::take(&mut self.out);
+        if let Some(version) = &self.prologue.version {
+            self.keyword("VERSION ");
+            self.quoted(version, false);
+            self.new_line();
+        }
         if let Some(base) = &self.prologue.base {
             self.keyword("BASE ");
             self.full_iri(base.as_str());

@@ -3,7 +3,8 @@
 use super::Printer;
 use crate::sparql::syntax::precedence::{PathTightness, Tightness};
 use crate::sparql::syntax::{
-    Element, Group, Node, Property, SubSelect, Term, Triples, Values, Variation, Verb,
+    Annotation, Element, Group, Node, Property, SubSelect, Term, TriplePattern, Triples, Values, Variation,
+    Verb,
 };
 
 impl Printer<'_> {
@@ -102,10 +103,7 @@ impl Printer<'_> {
         let semicolon = if dangles { self.variations.pick([" ;", " ; ;"]) } else { " ;" };
         self.separated(properties, semicolon, |printer, property| {
             printer.text(" ");
-            match &property.verb {
-                Verb::Var(var) => printer.var(var),
-                Verb::Path(path) => printer.path(path, PathTightness::Alternative),
-            }
+            printer.verb(&property.verb);
             printer.text(" ");
             printer.separated(&property.objects, ", ", Self::node);
         });
@@ -123,6 +121,61 @@ impl Printer<'_> {
             }
             Node::List(members) => {
                 self.parenthesized(true, |printer| printer.separated(members, " ", Self::node))
+            }
+            Node::TripleTerm(triple) => {
+                self.enclosed("<<( ", triple);
+                self.text(" )>>");
+            }
+            Node::Reified(triple, reifier) => {
+                self.enclosed("<< ", triple);
+                reifier.iter().for_each(|reifier| self.reifier(reifier));
+                self.text(" >>");
+            }
+            Node::Annotated(object, annotations) => {
+                self.node(object);
+                self.annotations(annotations);
+            }
+        }
+    }
+
+    fn verb(&mut self, verb: &Verb) {
+        match verb {
+            Verb::Var(var) => self.var(var),
+            Verb::Path(path) => self.path(path, PathTightness::Alternative),
+        }
+    }
+
+    fn enclosed(&mut self, open: &str, triple: &TriplePattern) {
+        self.text(open);
+        self.node(&triple.subject);
+        self.text(" ");
+        self.verb(&triple.verb);
+        self.text(" ");
+        self.node(&triple.object);
+    }
+
+    fn reifier(&mut self, reifier: &Node) {
+        self.text(" ~");
+        if !matches!(reifier, Node::Anonymous(_)) || self.longhand.take() {
+            self.text(" ");
+            self.node(reifier);
+        }
+    }
+
+    fn annotations(&mut self, annotations: &[Annotation]) {
+        let mut follows_reifier = false;
+        for Annotation { reifier, properties } in annotations {
+            match reifier {
+                Some(reifier) => self.reifier(reifier),
+                // Else the block would belong to the reifier before it.
+                None if follows_reifier => self.text(" ~"),
+                None => {}
+            }
+            follows_reifier = properties.is_empty();
+            if !follows_reifier {
+                self.text(" {|");
+                self.properties(properties);
+                self.text(" |}");
             }
         }
     }

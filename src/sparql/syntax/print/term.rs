@@ -6,7 +6,7 @@ use super::Printer;
 use super::relative::relative_form;
 use crate::sparql::syntax::parse::{ESCAPABLE, is_blank_label, local_name_for, number_at_start};
 use crate::sparql::syntax::{
-    Datatype, Expr, Literal, LocalNames, RDF_TYPE, Term, Var, VarOrIri, Variation, Xsd, escape,
+    Datatype, Expr, Literal, LocalNames, RDF_TYPE, Term, Triple, Var, VarOrIri, Variation, Xsd, escape,
 };
 
 /// Whether the lexical form alone is a token for this very literal.
@@ -44,7 +44,23 @@ impl Printer<'_> {
             Term::Blank(label) => self.out.extend(["_:", &escape::label(label)]),
             Term::Iri(iri) => self.iri(iri.as_str()),
             Term::Literal(literal) => self.literal(literal),
+            Term::Triple(triple) => {
+                self.text("<<( ");
+                self.triple(triple);
+                self.text(" )>>");
+            }
         }
+    }
+
+    pub(super) fn triple(&mut self, triple: &Triple) {
+        self.term(&triple.subject);
+        self.text(" ");
+        match &triple.predicate {
+            Term::Iri(iri) => self.predicate(iri.as_str()),
+            illegal => self.term(illegal),
+        }
+        self.text(" ");
+        self.term(&triple.object);
     }
 
     pub(super) fn predicate(&mut self, iri: &str) {
@@ -117,7 +133,7 @@ impl Printer<'_> {
         self.string(&literal.lexical);
         match &literal.datatype {
             Datatype::Xsd(Xsd::String) if !self.typed_strings.take() => {}
-            Datatype::Tagged(language) => self.out.extend(["@", &escape::language(language.as_str())]),
+            Datatype::Tagged(language) => self.out.extend(["@", &language.to_string()]),
             datatype => {
                 self.text("^^");
                 self.iri(datatype.iri());
@@ -126,8 +142,13 @@ impl Printer<'_> {
     }
 
     pub(super) fn string(&mut self, text: &str) {
+        let is_long = self.long_quotes.take();
+        self.quoted(text, is_long);
+    }
+
+    pub(super) fn quoted(&mut self, text: &str, is_long: bool) {
         let (quote, tripled) = if self.single_quotes.take() { ('\'', "'''") } else { ('"', "\"\"\"") };
-        let delimiter = if self.long_quotes.take() { tripled } else { &tripled[..1] };
+        let delimiter = if is_long { tripled } else { &tripled[..1] };
         self.out.extend([delimiter, &escape::string(text, quote), delimiter]);
     }
 }

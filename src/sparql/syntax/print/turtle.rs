@@ -1,7 +1,7 @@
 //! Datasets as TriG. Its terms are those of SPARQL, so they are printed alike, lexical forms unchanged.
 
 use super::Printer;
-use crate::sparql::syntax::{Dataset, Graph, Prologue, Spelling, Term};
+use crate::sparql::syntax::{Dataset, Graph, Prologue, Spelling};
 
 impl Dataset {
     /// One triple a line, in the dataset's order. Without a non-empty named graph it is Turtle too.
@@ -29,14 +29,7 @@ impl Printer<'_> {
     fn statements(&mut self, graph: &Graph) {
         for triple in graph {
             self.new_line();
-            self.term(&triple.subject);
-            self.text(" ");
-            match &triple.predicate {
-                Term::Iri(iri) => self.predicate(iri.as_str()),
-                illegal => self.term(illegal),
-            }
-            self.text(" ");
-            self.term(&triple.object);
+            self.triple(triple);
             self.text(" .");
         }
     }
