@@ -23,7 +23,7 @@ use rd2::internals::runtime::with_deep_stack;
 use support::faults::{Area, Fault, catalogue};
 
 const USAGE: &str = "\
-cargo bench --bench faults -- [MODE] [seed=N] [rounds=N] [queries=N] [FAULT or AREA]...
+cargo bench --bench faults -- [MODE] [seed=N] [rounds=N] [queries=N] [sparql=1.2] [FAULT or AREA]...
 
   (no mode)    after how many queries each fault is caught, with and without mutation and feedback
   catch        the same with both on, which is the default of a campaign
@@ -34,6 +34,7 @@ cargo bench --bench faults -- [MODE] [seed=N] [rounds=N] [queries=N] [FAULT or A
   cypher       which planted Cypher faults a default campaign catches
   cypher-lawful  a default campaign on a correct Cypher engine that meets rows in another order
 
+With sparql=1.2 the campaigns generate SPARQL 1.2, and the faults are those of the area sparql12.
 The exit code is 1 if a target is missed.";
 
 pub struct Options {
@@ -65,6 +66,7 @@ fn read(words: &[String]) -> Result<(Mode, Options), String> {
             Some(("seed", Ok(seed))) => plan.seed = seed,
             Some(("rounds", Ok(rounds @ 1..))) => plan.rounds = Some(rounds),
             Some(("queries", Ok(queries @ 1..))) => plan.queries = queries,
+            _ if word == "sparql=1.2" => plan.sparql = Some("1.2".to_owned()),
             _ => {
                 let before = faults.len();
                 faults.extend(
@@ -77,7 +79,7 @@ fn read(words: &[String]) -> Result<(Mode, Options), String> {
         }
     }
     if faults.is_empty() {
-        faults = catalogue().collect();
+        faults = catalogue().filter(|(area, _)| (*area == Area::Sparql12) == plan.sparql.is_some()).collect();
     }
     Ok((mode, Options { plan, faults }))
 }

@@ -131,22 +131,15 @@ fn rearrange(answer: &mut Answer, chance: &mut Pcg64Mcg) {
             triples.extend(triples.first().filter(|_| chance.random()).cloned());
             triples.shuffle(chance);
         }
-        Answer::Boolean(_) => {}
+        _ => {}
     }
 }
 
 /// Counts from `b0` in each answer, so that one label names different nodes in two answers.
 fn renumber_blank_nodes(answer: &mut Answer) {
     let mut seen = IndexSet::new();
-    let mut renumber = |term: &Term| match term {
+    answer.change_leaves(|term| match term {
         Term::Blank(label) => Term::blank(format!("b{}", seen.insert_full(label.clone()).0)),
         other => other.clone(),
-    };
-    match answer {
-        Answer::Solutions(solutions) => {
-            solutions.rows.iter_mut().flatten().flatten().for_each(|term| *term = renumber(term));
-        }
-        Answer::Graph(triples) => triples.iter_mut().for_each(|triple| *triple = triple.map(&mut renumber)),
-        Answer::Boolean(_) => {}
-    }
+    });
 }

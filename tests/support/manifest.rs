@@ -53,14 +53,20 @@ impl Files {
                 other => other.clone(),
             });
             dataset.graph_mut(name).extend(apart.default);
+            dataset.named.extend(apart.named);
         }
         dataset
     }
 }
 
-/// Every test of SPARQL 1.0 and 1.1 that has a query or an update. Without the suites it is `None`, with a
-/// notice, or a failure if `RD2_REQUIRE_W3C` is set.
+/// Those of SPARQL 1.0 and 1.1.
 pub fn w3c_entries() -> Option<Vec<Entry>> {
+    entries_of(&["sparql10", "sparql11"])
+}
+
+/// Every test of these suites that has a query or an update. Without the suites it is `None`, with a
+/// notice, or a failure if `RD2_REQUIRE_W3C` is set.
+pub fn entries_of(suites: &[&str]) -> Option<Vec<Entry>> {
     let Ok(root) = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/w3c").canonicalize() else {
         assert!(
             std::env::var_os("RD2_REQUIRE_W3C").is_none(),
@@ -72,7 +78,7 @@ pub fn w3c_entries() -> Option<Vec<Entry>> {
         std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
         return None;
     };
-    let folders = ["sparql10", "sparql11"].iter().flat_map(|suite| root.join(suite).read_dir().unwrap());
+    let folders = suites.iter().flat_map(|suite| root.join(suite).read_dir().unwrap());
     let mut manifests: Vec<_> = folders.map(|folder| folder.unwrap().path().join("manifest.ttl")).collect();
     manifests.retain(|manifest| manifest.is_file());
     manifests.sort();
@@ -144,6 +150,7 @@ fn text(term: &Term) -> &str {
         Term::Blank(label) => label,
         Term::Iri(iri) => iri.as_str(),
         Term::Literal(literal) => &literal.lexical,
+        other => panic!("{other} in a manifest"),
     }
 }
 

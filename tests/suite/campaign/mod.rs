@@ -6,4 +6,5 @@ mod library;
 mod own;
 mod privacy;
 mod repeatable;
+mod sparql_1_2;
 mod stopping;

@@ -68,7 +68,7 @@ fn a_case_that_is_not_reduced_is_withheld() {
 #[test]
 fn other_people_s_triples_in_a_wrong_answer_are_not_saved() {
     let server = Server::start();
-    server.store().update("INSERT DATA { <urn:x:theirs> <urn:x:pay> 'theirs', 98765 }").unwrap();
+    server.store().update("INSERT DATA { <urn:x:theirs> <urn:x:pay> 'theirs', 98765, <<( <urn:x:theirs> <urn:x:pay> 98765 )>> }").unwrap();
     server.intercept(|request, next| match request.query().filter(|text| text.contains("DISTINCT ?o")) {
         Some(_) => next(&request.with_query("SELECT DISTINCT ?o { ?s ?p ?o }")),
         None => next(request),
@@ -84,4 +84,18 @@ fn other_people_s_triples_in_a_wrong_answer_are_not_saved() {
             [] as [String; 0]
         );
     }
+}
+
+#[test]
+fn nothing_is_handed_on_from_inside_a_triple_term() {
+    let server = Server::over(Arc::new(Misreading::new("UCASE", "LCASE")));
+    let (here, data) = staff(&server, "scratch = true");
+    here.write("d.ttl", &String::from_iter(data.lines().map(|line| line.replace("' .", "'@en--ltr ~ .\n"))));
+    here.write(
+        "q.rq",
+        "SELECT (UCASE(OBJECT(?t)) AS ?loud) { ?r ?p ?t FILTER(SUBJECT(?t) = <http://confidential.test/7>) }",
+    );
+    hands_nothing_on(&here, "");
+    let id = here.bugs("run")[0]["id"].as_str().unwrap().to_owned();
+    assert!(here.read(&format!("run/findings/{id}/report.md")).contains("UCASE"));
 }

@@ -33,6 +33,12 @@ fn a_short_campaign_catches_a_fault_of_each_area() {
 }
 
 #[test]
+fn a_short_campaign_in_sparql_1_2_catches_its_faults() {
+    let plan = Plan { sparql: Some("1.2".into()), ..short() };
+    assert_eq!(missed(&["reified-triple-must-be-asserted", "lang-includes-direction"], &plan), [""; 0]);
+}
+
+#[test]
 fn the_metamorphic_oracles_alone_catch_an_optimiser_fault() {
     let plan = Plan { oracles: Oracles::metamorphic().collect(), ..short() };
     assert_eq!(missed(&["constant-filter-dropped"], &plan), [""; 0]);
@@ -51,7 +57,8 @@ fn update_faults_are_caught_and_reduced_to_three_steps() {
 fn the_lawful_store_gets_no_bug() {
     let by_referee = Plan { rounds: Some(3), queries: 150, updates: Some(15), ..short() };
     let by_itself = Plan { rounds: Some(2), oracles: Oracles::metamorphic().collect(), ..short() };
-    for plan in [by_referee, by_itself] {
+    let in_1_2 = Plan { sparql: Some("1.2".into()), queries: 80, ..by_referee.clone() };
+    for plan in [by_referee, by_itself, in_1_2] {
         let run = Subject::new(|| Lawful::new(1)).run(&plan, None);
         let alarms: Vec<_> = new_bugs(&run).iter().map(|bug| finding_text(bug, Style::Plain)).collect();
         assert!(alarms.is_empty(), "{}", alarms.join("\n"));

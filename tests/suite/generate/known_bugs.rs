@@ -41,16 +41,16 @@ impl Oxigraph {
                     let vars: Vec<Var> =
                         solutions.variables().iter().map(|var| Var::new(var.as_str())).collect();
                     let rows = solutions.map(|row| {
-                        row.map(|row| row.values().iter().map(|cell| cell.as_ref().map(term)).collect())
+                        row.map(|row| row.values().iter().map(|cell| cell.as_ref().map(Term::from)).collect())
                     });
                     Answer::Solutions(Solutions { vars, rows: rows.collect::<Result<_, _>>().ok()? })
                 }
                 QueryResults::Graph(triples) => {
                     let own = |found: oxrdf::Triple| {
                         Triple::new(
-                            term(&found.subject.into()),
-                            term(&found.predicate.into()),
-                            term(&found.object),
+                            Term::from(&oxrdf::Term::from(found.subject)),
+                            Term::iri(found.predicate.as_str()),
+                            Term::from(&found.object),
                         )
                     };
                     Answer::Graph(triples.map(|found| found.map(own)).collect::<Result<_, _>>().ok()?)
@@ -79,17 +79,6 @@ impl Oxigraph {
                 )
         };
         (0..KNOWN_BUGS.len()).filter(is_cure).collect()
-    }
-}
-
-fn term(term: &oxrdf::Term) -> Term {
-    match term {
-        oxrdf::Term::NamedNode(iri) => Term::iri(iri.as_str()),
-        oxrdf::Term::BlankNode(node) => Term::blank(node.as_str()),
-        oxrdf::Term::Literal(literal) => match literal.language() {
-            Some(language) => Term::tagged(literal.value(), language),
-            None => Term::typed(literal.value(), literal.datatype().as_str()),
-        },
     }
 }
 

@@ -4,6 +4,7 @@ pub mod figures;
 mod grammar;
 mod known_bugs;
 mod queries;
+mod sparql_1_2;
 mod supplements;
 
 use rd2::internals::runtime::Random;

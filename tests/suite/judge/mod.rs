@@ -34,7 +34,9 @@ pub fn table(model: &Answer, rows: &str) -> Answer {
         None => term,
     };
     let rows = query(&text).body.values.unwrap().rows.into_iter();
-    let rows = rows.map(|row| row.into_iter().map(|cell| cell.map(unmask)).collect());
+    let rows = rows.map(|row| {
+        row.into_iter().map(|cell| cell.map(|term| term.map(|leaf| unmask(leaf.clone())))).collect()
+    });
     Answer::Solutions(Solutions { vars: vars.clone(), rows: rows.collect() })
 }
 

@@ -35,6 +35,8 @@ fn run(arguments: &[&str], case: &Path) -> Output {
         .arg("--query")
         .arg(case.join("query.rq"))
         .current_dir(case);
+    let parameters = std::fs::read_to_string(case.join("params.txt")).unwrap_or_default();
+    command.args(parameters.lines().map(|parameter| format!("--{parameter}")));
     command.output().unwrap()
 }
 

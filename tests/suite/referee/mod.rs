@@ -36,6 +36,16 @@ const VALUES: &[(&str, &str)] = &[
     ("'2020-03-01T00:30:00+01:00'^^xsd:dateTime = '2020-02-29T23:30:00Z'^^xsd:dateTime", "true"),
     ("TIMEZONE('2020-01-01T00:00:00-05:30'^^xsd:dateTime)", "'-PT5H30M'^^xsd:dayTimeDuration"),
     ("xsd:dateTime('2021-02-29T00:00:00')", "UNDEF"), ("NOW() = NOW()", "true"),
+    // SPARQL 1.2.
+    ("TRIPLE(:a, :p, 1 + 1)", "<<( :a :p 2 )>>"), ("TRIPLE(1, :p, :b)", "UNDEF"), ("TRIPLE(:a, BNODE(), :b)", "UNDEF"),
+    ("TRIPLE(<<( :a :p :b )>>, :p, :b)", "UNDEF"), ("<<( :a :p ?none )>>", "UNDEF"), ("SUBJECT(:a)", "UNDEF"),
+    ("OBJECT(OBJECT(<<( :a :p <<( :b :q 01 )>> )>>))", "01"), ("PREDICATE(<<( :a a :b )>>)", "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"),
+    ("<<( :a :p 1 )>> = <<( :a :p 1.0 )>>", "true"), ("sameTerm(<<( :a :p 1 )>>, <<( :a :p 1.0 )>>)", "false"),
+    ("<<( :a :p 1 )>> = :a", "false"), ("isLiteral(<<( :a :p 1 )>>)", "false"), ("isTRIPLE(:a)", "false"), ("STR(<<( :a :p 1 )>>)", "UNDEF"),
+    ("LANG('a'@en--rtl)", "'en'"), ("LANGDIR('a'@en--rtl)", "'rtl'"), ("LANGDIR('a'@en)", "''"), ("hasLANG(:a)", "false"),
+    ("hasLANG('a'@en--rtl)", "true"), ("hasLANGDIR('a'@en)", "false"), ("STRLANGDIR('a', 'en', 'ltr')", "'a'@en--ltr"),
+    ("STRLANGDIR('a', 'en', 'LTR')", "UNDEF"), ("UCASE('a'@en--rtl)", "'A'@en--rtl"), ("CONCAT('a'@en--rtl, 'b'@en--ltr)", "'ab'"),
+    ("DATATYPE('a'@en--rtl)", "<http://www.w3.org/1999/02/22-rdf-syntax-ns#dirLangString>"), ("sameTerm('a'@en--rtl, 'a'@en)", "false"), ("!!2", "true"),
 ];
 
 #[test]

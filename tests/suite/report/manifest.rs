@@ -48,6 +48,7 @@ fn rows(answer: Answer) -> Vec<String> {
                 |(var, cell): (&Var, &Option<Term>)| Some(format!("{:?}={}", var.name(), cell.as_ref()?));
             rows.iter().map(|row| joined(vars.iter().zip(row).filter_map(binding).collect())).collect()
         }
+        other => panic!("an unknown kind of answer: {other:?}"),
     };
     rows.sort();
     rows

@@ -84,6 +84,30 @@ fn what_the_renaming_could_change_is_not_sent() {
 }
 
 #[test]
+fn graphs_are_renamed_inside_triple_terms_too() {
+    let case = ":a :says <<( :b :in <<( :g1 :q :e )>> )>> . :g1 { :a :p :c {| :by :g1 |} }";
+    let (server, lease) = shared(case);
+    for (text, due) in [
+        ("SELECT ?o { :a :says <<( :b :in <<( ?g :q :e )>> )>> GRAPH ?g { ?s :p ?o } }", ":c"),
+        ("SELECT ?s { ?s :says <<( :b :in <<( :g1 :q :e )>> )>> }", ":a"),
+        ("SELECT (OBJECT(?t) AS ?inner) { :a :says ?t }", "<<( :g1 :q :e )"),
+        ("SELECT ?s { GRAPH ?g { ?s :p :c {| :by :g1 |} } }", ":a"),
+    ] {
+        assert_eq!(rows(&lease, text), [due], "{text}");
+    }
+    server.take_log();
+    for text in [
+        "ASK { :a :says ?t FILTER(STRLEN(STR(SUBJECT(OBJECT(?t)))) > 3) }",
+        "ASK { :a :says <<( :b :in <<( ?g :q :e )>> )>> FILTER(STRLEN(STR(?g)) > 3) }",
+    ] {
+        assert_eq!(kind(ask(&lease, text)), FailureKind::Skipped, "{text}");
+    }
+    assert!(server.take_log().is_empty());
+    drop(lease);
+    assert_eq!(content(&server), *data(THEIRS));
+}
+
+#[test]
 fn the_referee_sees_the_padding_that_the_store_sees() {
     for trig in ["", ":a :p :b .", ":g1 { :a :p :c }", CASE] {
         let (_server, lease) = shared(trig);

@@ -87,6 +87,7 @@ fn lines(answer: &Answer) -> Vec<String> {
             let cell = |cell: &Option<Term>| cell.as_ref().map_or("-".into(), short);
             solutions.rows.iter().map(|row| row.iter().map(cell).collect::<Vec<_>>().join(" ")).collect()
         }
+        other => panic!("an unknown kind of answer: {other:?}"),
     }
 }
 

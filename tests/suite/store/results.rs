@@ -121,3 +121,42 @@ fn xml_is_read_as_its_specification_says() {
         );
     }
 }
+
+fn nested(depth: usize, [leaf, before, after]: [&str; 3]) -> String {
+    [before.repeat(depth), leaf.to_owned(), after.repeat(depth)].concat()
+}
+
+#[test]
+fn triple_terms_and_directions_are_read_up_to_a_depth() {
+    let json = |depth| {
+        let leaf = r#"{ "type": "literal", "value": "x", "xml:lang": "ar", "its:dir": "rtl" }"#;
+        let before = r#"{ "type": "triple", "value": { "subject": { "type": "bnode", "value": "b" },
+            "predicate": { "type": "uri", "value": "urn:p" }, "object": "#;
+        let term = nested(depth, [leaf, before, "} }"]);
+        let text =
+            format!(r#"{{ "head": {{ "vars": ["v"] }}, "results": {{ "bindings": [{{ "v": {term} }}] }} }}"#);
+        read_json_results(text.as_bytes())
+    };
+    let xml = |depth| {
+        let leaf =
+            r#"<literal xml:lang="ar" xmlns:its="http://www.w3.org/2005/11/its" its:dir="rtl">x</literal>"#;
+        let before =
+            "<triple><subject><bnode>b</bnode></subject><predicate><uri>urn:p</uri></predicate><object>";
+        let term = nested(depth, [leaf, before, "</object></triple>"]);
+        let result = format!("<result><binding name='v'>{term}</binding></result>");
+        read_xml_results(
+            format!("<sparql><head><variable name='v'/></head><results>{result}</results></sparql>")
+                .as_bytes(),
+        )
+    };
+    for depth in [0, 2, MAX_TRIPLE_DEPTH] {
+        let answer = json(depth).unwrap();
+        let due = nested(depth, ["\"x\"@ar--rtl", "<<( _:b <urn:p> ", " )>>"]);
+        assert_eq!(Vec::from_iter(answer.terms().map(Term::to_string)), [due]);
+        assert_eq!(read_json_results(answer.to_json().to_string().as_bytes()).as_ref(), Ok(&answer));
+        assert_eq!(xml(depth), Ok(answer));
+    }
+    for depth in [MAX_TRIPLE_DEPTH + 1, 50_000] {
+        assert!(json(depth).is_err() && xml(depth).is_err());
+    }
+}

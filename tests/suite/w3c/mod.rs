@@ -9,16 +9,17 @@ use rd2::internals::sparql::judge::{judge_answer, judge_write};
 use rd2::internals::sparql::referee::{Budget, Quirks, Referee, apply};
 use rd2::internals::sparql::syntax::*;
 
-use crate::support::manifest::{Entry, w3c_entries};
+use crate::support::manifest::{Entry, entries_of};
 use plain_comparison::{agree, quads_as_answer};
 
-/// Suites that need more than SPARQL 1.1 Query: entailment, federation, or results without types.
+/// Suites that need more than SPARQL Query: entailment, federation, or results without types.
 fn applies(entry: &Entry) -> bool {
     let is_csv = entry
         .result
         .as_ref()
         .is_some_and(|path| path.extension().is_some_and(|extension| extension == "csv"));
-    entry.requires.is_empty() && !is_csv
+    entry.requires.iter().all(|it| entry.id.starts_with("sparql12") && it == "NoCanonicalizationOfNumerics")
+        && !is_csv
 }
 
 pub fn run_query_test(entry: &Entry) -> Result<(), String> {
@@ -77,8 +78,8 @@ pub fn run_update_test(entry: &Entry) -> Result<(), String> {
     Ok(())
 }
 
-fn run_all(kind: &str, count: usize, run: fn(&Entry) -> Result<(), String>) {
-    let Some(entries) = w3c_entries() else { return };
+fn run_all(suites: &[&str], kind: &str, count: usize, run: fn(&Entry) -> Result<(), String>) {
+    let Some(entries) = entries_of(suites) else { return };
     let entries: Vec<_> = entries.iter().filter(|entry| entry.kind == kind && applies(entry)).collect();
     let failures: Vec<_> =
         entries.iter().filter_map(|entry| Some(format!("{}: {}", entry.id, run(entry).err()?))).collect();
@@ -88,10 +89,12 @@ fn run_all(kind: &str, count: usize, run: fn(&Entry) -> Result<(), String>) {
 
 #[test]
 fn the_referee_passes_the_query_evaluation_tests() {
-    run_all("QueryEvaluationTest", 507, run_query_test);
+    run_all(&["sparql10", "sparql11"], "QueryEvaluationTest", 507, run_query_test);
+    run_all(&["sparql12"], "QueryEvaluationTest", 0, run_query_test);
 }
 
 #[test]
 fn the_referee_passes_the_update_evaluation_tests() {
-    run_all("UpdateEvaluationTest", 94, run_update_test);
+    run_all(&["sparql10", "sparql11"], "UpdateEvaluationTest", 94, run_update_test);
+    run_all(&["sparql12"], "UpdateEvaluationTest", 0, run_update_test);
 }

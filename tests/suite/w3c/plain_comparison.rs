@@ -48,9 +48,15 @@ fn rows_of(answer: &Answer) -> Vec<Row> {
             let mut columns: Vec<usize> = (0..vars.len()).collect();
             columns.sort_by_key(|column| &vars[*column]);
             rows.iter()
-                .map(|row| columns.iter().map(|column| row[*column].clone().map(by_value)).collect())
+                .map(|row| {
+                    columns
+                        .iter()
+                        .map(|column| row[*column].as_ref().map(|it| it.map(|leaf| by_value(leaf.clone()))))
+                        .collect()
+                })
                 .collect()
         }
+        other => panic!("an unknown kind of answer: {other:?}"),
     }
 }
 
@@ -73,13 +79,23 @@ fn pair_up(left: &[Row], right: Vec<Row>, blanks: &[(&Term, &Term)], is_ordered:
         .any(|index| {
             let (mut blanks, mut others) = (blanks.to_vec(), right.clone());
             let fits = row.iter().zip(&right[index]).all(|pair| match pair {
-                (Some(ours), Some(theirs)) if ours.is_blank() && theirs.is_blank() => {
-                    blanks.push((ours, theirs));
-                    blanks.iter().all(|(a, b)| (*a == ours) == (*b == theirs))
-                }
+                (Some(ours), Some(theirs)) => is_alike(ours, theirs, &mut blanks),
                 (ours, theirs) => ours == theirs,
             });
             others.remove(index);
             fits && pair_up(rest, others, &blanks, is_ordered)
         })
+}
+
+fn is_alike<'a>(ours: &'a Term, theirs: &'a Term, blanks: &mut Vec<(&'a Term, &'a Term)>) -> bool {
+    match (ours, theirs) {
+        (Term::Blank(_), Term::Blank(_)) => {
+            blanks.push((ours, theirs));
+            blanks.iter().all(|(a, b)| (*a == ours) == (*b == theirs))
+        }
+        (Term::Triple(ours), Term::Triple(theirs)) => {
+            ours.terms().into_iter().zip(theirs.terms()).all(|(a, b)| is_alike(a, b, blanks))
+        }
+        _ => ours == theirs,
+    }
 }

@@ -17,6 +17,7 @@ mod paths;
 mod reported;
 mod rewrite;
 mod scoping;
+mod sparql_1_2;
 mod store;
 mod updates;
 
@@ -45,6 +46,8 @@ pub enum Area {
     HeldOut,
     /// In values, syntax, sizes and the protocol: from public reports, and without sight of the generator.
     Reported,
+    /// Only a campaign with `--sparql 1.2` can meet them.
+    Sparql12,
 }
 
 pub struct Fault {
@@ -114,7 +117,7 @@ impl Fault {
     }
 }
 
-static CATALOGUE: LazyLock<[(Area, Vec<Fault>); 12]> = LazyLock::new(|| {
+static CATALOGUE: LazyLock<[(Area, Vec<Fault>); 13]> = LazyLock::new(|| {
     [
         (Area::Scoping, scoping::faults()),
         (Area::Optimiser, optimiser::faults()),
@@ -128,6 +131,7 @@ static CATALOGUE: LazyLock<[(Area, Vec<Fault>); 12]> = LazyLock::new(|| {
         (Area::Updates, updates::faults()),
         (Area::HeldOut, held_out::faults()),
         (Area::Reported, reported::faults()),
+        (Area::Sparql12, sparql_1_2::faults()),
     ]
 });
 

@@ -113,7 +113,7 @@ fn template_blank_node_shared(mut modify: Modify) -> Option<Vec<Modify>> {
     replace(modify.insert.as_mut()?, |node: &Node| match node {
         Node::Term(Term::Blank(_)) => Some(Node::Var(shared.clone())),
         Node::Anonymous(properties) if properties.is_empty() => Some(Node::Var(shared.clone())),
-        Node::Var(_) | Node::Term(_) | Node::Anonymous(_) | Node::List(_) => None,
+        _ => None,
     });
     let once = Element::Bind(Expr::Call(Function::Builtin(Builtin::Bnode), Vec::new()), shared.clone());
     modify.pattern = Group::of([Element::Group(Group::of([once])), Element::Group(modify.pattern)]);

@@ -29,7 +29,7 @@ pub fn respond(store: &dyn Store, request: &Request) -> Response {
             FailureKind::Refused => Response::text(400, failure.message),
             FailureKind::Hang => Response::text(200, "").delivered(Delivery::Stall),
             FailureKind::Skipped | FailureKind::Unavailable => Response::text(413, failure.message),
-            FailureKind::Crash | FailureKind::Malformed => Response::text(500, failure.message),
+            _ => Response::text(500, failure.message),
         },
         Err(_) => Response::text(500, "the engine panicked"),
     }
