@@ -84,6 +84,7 @@ freedoms! {
     Describe "describe" Bounded "§16.4" "DESCRIBE returns what the store chooses";
     ConstantTemplate "constant-template" Exact "§16.2" "a template triple without variables may appear with no solution";
     GraphManagement "graph-management" Exact "Update §3.2" "an operation on a missing or existing graph may fail or go on";
+    IllegalData "illegal-data" Noted "Update §3.1.1" "INSERT DATA or DELETE DATA has a triple that RDF forbids, which a store may refuse";
     TripleEquality "triple-equality" Exact "1.2 §17.3, §17.4.2.2" "the draft has two rules for = on triple terms, which differ on NaN and on errors";
     VersionLabel "version-label" Noted "1.2 §4.3" "VERSION has a label that is unknown or too early for the request, which a store may refuse";
 }

@@ -4,12 +4,14 @@
 //! forbids one that has been "used". Whether an aggregate may hold another, in a subquery under EXISTS, is not said.
 //! Substitution into EXISTS (§18.6) makes no valid pattern of a BIND whose target has a value outside, and
 //! §11.4 lets a query that groups select no other variable than a key, with no exception for those of EXISTS.
+//! Update §3.1.3 has a template leave out a triple that RDF forbids, but §3.1.1 says no such thing of data.
 
 use std::sync::Arc;
 
 use super::{Freedom, Freedoms};
 use crate::sparql::syntax::{
-    Body, Edition, Element, Expr, Group, Projection, Prologue, Site, Var, Visit, Walk,
+    Body, Edition, Element, Expr, Group, Node, Operation, Projection, Prologue, Site, Term, Triples, Var,
+    Visit, Walk,
 };
 
 pub(super) fn freedoms(tree: &impl Walk) -> Freedoms {
@@ -20,6 +22,7 @@ pub(super) fn freedoms(tree: &impl Walk) -> Freedoms {
         |label: &str| Edition::labelled(label).is_none_or(|it| it < Edition::needed_by(tree));
     if_found(search.reuses_alias, Freedom::AliasReuse)
         | if_found(search.version.as_deref().is_some_and(is_mislabelled), Freedom::VersionLabel)
+        | if_found(search.has_illegal_data, Freedom::IllegalData)
         | if_found(search.nests_aggregate, Freedom::NestedAggregate)
         | if_found(
             search.selects_ungrouped
@@ -30,6 +33,19 @@ pub(super) fn freedoms(tree: &impl Walk) -> Freedoms {
 
 fn uses(tree: &impl Walk, var: &Var) -> usize {
     Var::count(tree, |used| used == var)
+}
+
+fn has_illegal_subject(tree: &impl Walk) -> bool {
+    let is_illegal = |subject: &Node| match subject {
+        Node::Term(term) => !term.is_resource(),
+        other => matches!(other, Node::TripleTerm(_)),
+    };
+    let holds_one = |node: &Node| match node {
+        Node::TripleTerm(triple) | Node::Reified(triple, _) => is_illegal(&triple.subject),
+        Node::Term(Term::Triple(triple)) => !triple.is_legal(),
+        _ => false,
+    };
+    Triples::count(tree, |it| is_illegal(&it.subject)) + Node::count(tree, holds_one) > 0
 }
 
 /// Those that an EXISTS names outside any aggregate.
@@ -56,6 +72,7 @@ struct RefusalFinder {
     selects_ungrouped: bool,
     reuses_alias: bool,
     nests_aggregate: bool,
+    has_illegal_data: bool,
     /// Each with how often its EXISTS uses it.
     bound_in_exists: Vec<(Var, usize)>,
 }
@@ -63,6 +80,12 @@ struct RefusalFinder {
 impl Visit for RefusalFinder {
     fn prologue(&mut self, prologue: &Prologue) {
         self.version.clone_from(&prologue.version);
+    }
+
+    fn operation(&mut self, operation: &Operation) {
+        if let Operation::InsertData(quads) | Operation::DeleteData(quads) = operation {
+            self.has_illegal_data |= has_illegal_subject(quads);
+        }
     }
 
     fn expr(&mut self, expr: &Expr) {

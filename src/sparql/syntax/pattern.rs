@@ -45,6 +45,17 @@ impl Node {
             _ => None,
         }
     }
+
+    /// The same as a pattern.
+    pub fn enclosed(&self) -> Option<TriplePattern> {
+        let [subject, predicate, object] = self.parts()?;
+        let verb = match predicate {
+            Node::Var(var) => Verb::Var(var),
+            Node::Term(Term::Iri(iri)) => Verb::link(iri),
+            _ => return None,
+        };
+        Some(TriplePattern { subject, verb, object })
+    }
 }
 
 impl Triples {

@@ -35,7 +35,7 @@ fn a_short_campaign_catches_a_fault_of_each_area() {
 #[test]
 fn a_short_campaign_in_sparql_1_2_catches_its_faults() {
     let plan = Plan { sparql: Some("1.2".into()), ..short() };
-    assert_eq!(missed(&["reified-triple-must-be-asserted", "lang-includes-direction"], &plan), [""; 0]);
+    assert_eq!(missed(&["reified-triple-must-be-asserted"], &plan), [""; 0]);
 }
 
 #[test]

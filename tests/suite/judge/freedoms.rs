@@ -2,8 +2,8 @@
 
 use rd2::internals::finding::{Deviation, Kind};
 use rd2::internals::server::{Failure, FailureKind};
-use rd2::internals::sparql::judge::{compare_answers, judge_loading};
-use rd2::internals::sparql::referee::{Freedom, Freedoms, possible_freedoms};
+use rd2::internals::sparql::judge::{compare_answers, judge_loading, judge_write};
+use rd2::internals::sparql::referee::{Freedom, Freedoms, apply, possible_freedoms};
 
 use super::*;
 
@@ -251,6 +251,23 @@ fn a_store_may_refuse_only_what_the_specification_leaves_in_doubt() {
             verdict,
             "{text}"
         );
+    }
+}
+
+#[test]
+fn a_store_may_refuse_data_that_rdf_forbids_but_not_such_a_template() {
+    for (text, verdict) in [
+        ("INSERT DATA { 1 :p :a }", None),
+        ("INSERT DATA { <<( :a :p [] )>> :p :a }", None),
+        ("INSERT DATA { << 1 :p :b >> :p :a }", None),
+        ("DELETE DATA { :a :p <<( :a :p <<( 1 :p :b )>> )>> }", None),
+        ("INSERT DATA { << :a :p 1 >> :p <<( :a :p 1 )>> }", Some(Verdict::Bug)),
+        ("INSERT { 1 :p :a } WHERE {}", Some(Verdict::Bug)),
+    ] {
+        let step = Step::Update(parse_update(&format!("{PREFIXES}{text}"), None).unwrap());
+        let effect = apply(&data(""), &step, &Quirks::default(), Budget::GENERATED).unwrap();
+        let mismatch = judge_write(&effect, &Err(Failure::refused("no")), &data(""));
+        assert_eq!(mismatch.map(|it| it.verdict).filter(|it| *it == Verdict::Bug), verdict, "{text}");
     }
 }
 

@@ -47,6 +47,28 @@ fn whatever_supplied_the_rows_gives_way_to_triples() {
 }
 
 #[test]
+fn sparql_1_2_leaves_no_trace_where_the_fault_does_not_need_it() {
+    let data = r#":oak :name "Oak"@en--ltr ~ :r {| :by :ann |} . :elm :name "Elm" {| :by :ann |} ."#;
+    for (flaw, query, constructs) in [
+        (
+            Flaw::IgnoresDistinct,
+            "VERSION '1.2' SELECT DISTINCT ?w { ?t :name ?n {| :by ?w |} }",
+            &["distinct"][..],
+        ),
+        (
+            Flaw::IgnoresMinus,
+            "SELECT * { << ?t :name ?n >> :by ?w MINUS { ?r ?p <<( ?t ?q ?n )>> } }",
+            &["minus"],
+        ),
+        (Flaw::LowerCaseIsUpper, "SELECT (LCASE(OBJECT(?t)) AS ?l) { :r ?p ?t }", &["lcase", "string"]),
+    ] {
+        let result = reduced(flaw, &case(data, query));
+        assert_eq!(signature(&result).constructs, constructs, "{query} gave {}", text(&result.case));
+        assert!(!result.case.uses_1_2(), "{query} gave {}", text(&result.case));
+    }
+}
+
+#[test]
 fn the_direction_is_that_of_the_fault_and_not_of_its_surroundings() {
     let queries = [
         "SELECT * { :oak :near+ ?y }",

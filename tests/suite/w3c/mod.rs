@@ -90,11 +90,11 @@ fn run_all(suites: &[&str], kind: &str, count: usize, run: fn(&Entry) -> Result<
 #[test]
 fn the_referee_passes_the_query_evaluation_tests() {
     run_all(&["sparql10", "sparql11"], "QueryEvaluationTest", 507, run_query_test);
-    run_all(&["sparql12"], "QueryEvaluationTest", 0, run_query_test);
+    run_all(&["sparql12"], "QueryEvaluationTest", 63, run_query_test);
 }
 
 #[test]
 fn the_referee_passes_the_update_evaluation_tests() {
     run_all(&["sparql10", "sparql11"], "UpdateEvaluationTest", 94, run_update_test);
-    run_all(&["sparql12"], "UpdateEvaluationTest", 0, run_update_test);
+    run_all(&["sparql12"], "UpdateEvaluationTest", 3, run_update_test);
 }

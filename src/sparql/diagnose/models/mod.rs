@@ -9,6 +9,7 @@ mod graphs;
 mod joins;
 mod numbers;
 mod paths;
+mod sparql_1_2;
 mod spellings;
 mod strings;
 
@@ -28,6 +29,7 @@ pub fn models() -> impl Iterator<Item = &'static Model> {
         strings::MODELS,
         failures::MODELS,
         spellings::MODELS,
+        sparql_1_2::MODELS,
     ]
     .into_iter()
     .flatten()

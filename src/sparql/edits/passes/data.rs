@@ -65,6 +65,24 @@ pub fn excerpts<'a>(
     std::iter::once(Dataset::default()).chain([2, 1, 0].into_iter().map(with_named_ends))
 }
 
+/// The triples inside triple terms in the place of those that hold them, in the data and in the steps alike.
+pub(super) fn unwrapped(context: &EditContext, site: usize) -> Option<Vec<Candidate>> {
+    once(site, || {
+        let mut steps = context.steps().to_vec();
+        Triples::change_each(&mut steps, &mut |triples| {
+            if let Some(inner) = triples.as_single().and_then(|it| it.object.enclosed()) {
+                *triples = Triples::single(inner.subject, inner.verb, inner.object);
+            }
+        });
+        if steps == context.steps() {
+            return Vec::new();
+        }
+        let quads =
+            context.data().quads().map(|(graph, it)| (graph, it.object.as_triple().unwrap_or(it).clone()));
+        vec![Candidate::cut(steps).on(quads.collect())]
+    })
+}
+
 /// Everything in the default graph; one graph as the default graph; all named graphs as one.
 pub(super) fn graphs(context: &EditContext, site: usize) -> Option<Vec<Candidate>> {
     const GRAPHS: usize = 4;

@@ -57,6 +57,7 @@ const OF_LONG_LISTS: &[Pass] =
 
 const OF_DETAIL: &[Pass] = &[
     data::graphs,
+    data::unwrapped,
     pattern::graph_variables,
     expression::values,
     expression::inlined,

@@ -6,7 +6,7 @@ use super::{once, shorter};
 use crate::sparql::edits::context::{Candidate, EditContext};
 use crate::sparql::syntax::{
     Body, Element, Expr, Form, Group, Node, Often, Path, Projected, Projection, Prologue, Query, Site,
-    Spelling, Step, Term, TriplePattern, Triples, Update, Var, Verb, Walk,
+    Spelling, Step, Term, Triples, Update, Var, Walk,
 };
 
 /// The plain spelling, no needless parentheses and one triple to a statement, all in one try.
@@ -72,10 +72,9 @@ fn with_blanks_named(context: &EditContext, mut steps: Vec<Step>) -> Vec<Step> {
         Node::change_each(group, &mut |node| {
             if let Node::Term(term) = node
                 && term.has_blank()
-                && let Some([subject, Node::Term(Term::Iri(predicate)), object]) = node.parts()
+                && let Some(triple) = node.enclosed()
             {
-                *node =
-                    Node::TripleTerm(TriplePattern { subject, verb: Verb::link(predicate), object }.into());
+                *node = Node::TripleTerm(triple.into());
             }
             if let Node::Term(blank @ Term::Blank(_)) = node
                 && let Some(var) = named.entry(blank.clone()).or_insert_with(|| fresh.next())

@@ -7,17 +7,6 @@ use crate::sparql::syntax::{
     Verb,
 };
 
-/// The triple in `<<( … )>>`.
-fn enclosed(node: &Node) -> Option<TriplePattern> {
-    let [subject, predicate, object] = node.parts()?;
-    let verb = match predicate {
-        Node::Var(var) => Verb::Var(var),
-        Node::Term(Term::Iri(iri)) => Verb::link(iri),
-        _ => return None,
-    };
-    Some(TriplePattern { subject, verb, object })
-}
-
 impl Writer<'_> {
     fn dares(&mut self, feature: Feature, chance: usize) -> bool {
         self.settings.dares(&mut self.random, feature, chance)
@@ -76,7 +65,7 @@ impl Writer<'_> {
     /// `r rdf:reifies <<( s p o )>>` as `<< s p o ~ r >>`, or as `s p o ~ r`, which also has the triple itself.
     fn abbreviated(&mut self, triple: &TriplePattern) -> Option<Triples> {
         let reifies = matches!(&triple.verb, Verb::Path(Path::Link(iri)) if iri.as_str() == RDF_REIFIES);
-        let (inner, reifier) = (enclosed(&triple.object).filter(|_| reifies)?, triple.subject.clone());
+        let (inner, reifier) = (triple.object.enclosed().filter(|_| reifies)?, triple.subject.clone());
         if self.dares(Feature::REIFIED_TRIPLE, 35) {
             return Some(Triples {
                 subject: Node::Reified(inner.into(), Some(reifier.into())),
