@@ -1,7 +1,7 @@
 //! The known fault models.
 
 use super::model::{Change, Effect, Model};
-use super::{overrides, rewrites};
+use super::{overrides, plans, rewrites};
 use crate::cypher::referee::{Override, Switch};
 use crate::cypher::syntax::Feature;
 
@@ -46,12 +46,30 @@ pub static MODELS: &[Model] = &[
     )
     .avoided_by(rewrites::relationships_differ),
     model(
+        "repeated-across-patterns",
+        "Two patterns of one MATCH may use the same relationship.",
+        ("CREATE (:A)-[:T]->(:B)", "MATCH (:A)-[r]->(), ()-[s]->(:B) RETURN type(r) AS r, type(s) AS s"),
+        Effect::Switch(Switch::RepeatedAcrossPatterns),
+    )
+    .only_with(&["several-patterns"])
+    .avoided_by(rewrites::relationships_differ),
+    model(
         "unread-parallel-relationships",
         "Parallel relationships give one row if the query never reads them.",
         ("CREATE (a:A)-[:T]->(b:B), (a)-[:T]->(b)", "MATCH (a:A)-[:T]->(b:B) RETURN a, b"),
         Effect::Switch(Switch::UnreadParallelsCollapse),
     )
     .in_a_manual()
+    .avoided_by(rewrites::relationships_read),
+    model(
+        "unread-middle-nodes",
+        "Routes between the same two nodes give one row if the query reads nothing on the way.",
+        (
+            "CREATE (a:A)-[:T]->()-[:U]->(b:B), (a)-[:T]->()-[:U]->(b)",
+            "MATCH (a:A)-[:T]->()-[:U]->(b:B) RETURN a, b",
+        ),
+        Effect::Switch(Switch::UnreadNodesCollapse),
+    )
     .avoided_by(rewrites::relationships_read),
     model(
         "loops-twice",
@@ -90,7 +108,7 @@ pub static MODELS: &[Model] = &[
     ),
     model(
         "comparisons-from-left",
-        "A chain such as a < b < c compares the result of a < b with c.",
+        "A chain such as a < b < c compares the result of a < b with c, and a = b < c compares a with b < c.",
         ("", "UNWIND [1] AS x RETURN x = 1 = true AS y"),
         Effect::Rewrite(rewrites::chain_from_left),
     )
@@ -103,6 +121,69 @@ pub static MODELS: &[Model] = &[
         Effect::Rewrite(rewrites::literals_as_floats),
     )
     .only_with(&["comparison"]),
+    model(
+        "index-misplaces-empty-list",
+        "A range of an index holds the empty list apart from lists of numbers.",
+        ("CREATE INDEX FOR (n:A) ON (n.k); CREATE (:A {k: []})", "MATCH (a:A) WHERE a.k < [1] RETURN a"),
+        Effect::Plan(plans::index_misplaces_empty_list),
+    )
+    .only_with(&["comparison"]),
+    model(
+        "index-misses-empty-string",
+        "A lookup in an index does not find the empty string.",
+        ("CREATE INDEX FOR (n:A) ON (n.k); CREATE (:A {k: ''})", "MATCH (a:A) WHERE a.k = '' RETURN a"),
+        Effect::Plan(plans::index_misses_empty_string),
+    )
+    .only_with(&["comparison", "in", "pattern-property"]),
+    model(
+        "optional-ignores-bound-labels",
+        "OPTIONAL MATCH does not test the labels of a node that is already bound.",
+        ("CREATE (:A)-[:T]->(:B)", "MATCH (a:A) OPTIONAL MATCH (a:B)-[r]->() RETURN r"),
+        Effect::Rewrite(rewrites::optional_without_bound_labels),
+    )
+    .only_with(&["optional-match"]),
+    model(
+        "null-node-matches",
+        "A pattern that is only a bound node matches even if the node is null.",
+        ("CREATE (:A)", "OPTIONAL MATCH (b:B) WITH b MATCH (b) RETURN b"),
+        Effect::Rewrite(rewrites::without_lone_bound_nodes),
+    ),
+    model(
+        "limit-zero-skips-writes",
+        "Nothing is written before a LIMIT 0.",
+        ("", "CREATE () RETURN 1 AS y LIMIT 0"),
+        Effect::Rewrite(rewrites::nothing_before_limit_zero),
+    )
+    .only_with(&["limit"]),
+    model(
+        "null-as-one-element",
+        "UNWIND and a list comprehension take null for a list that holds null.",
+        ("", "UNWIND null AS x RETURN 1 AS y"),
+        Effect::Rewrite(rewrites::null_as_one_element),
+    )
+    .only_with(&["unwind", "list-comprehension"]),
+    model(
+        "float-percentile",
+        "percentileDisc() of integers is a float.",
+        ("", "UNWIND [1, 2] AS x RETURN percentileDisc(x, 0.5) AS y"),
+        Effect::Rewrite(rewrites::float_percentile),
+    )
+    .only_with(&["percentileDisc"]),
+    model(
+        "grouped-by-outer-variables",
+        "In a subquery expression that reads an outer variable, an aggregate of no rows gives no row if it is \
+         sorted or in a WITH.",
+        ("CREATE (:A)", "MATCH (a:A) RETURN COUNT { MATCH (a)-[]->() RETURN count(*) AS c ORDER BY c } AS y"),
+        Effect::Plan(plans::grouped_by_outer_variables),
+    )
+    .only_with(&["exists-subquery", "count-subquery", "collect-subquery"]),
+    model(
+        "position-as-limit",
+        "A negative or null position in a pattern comprehension or COLLECT gives nothing, or an error.",
+        ("CREATE (:A)-[:T]->(:B)", "MATCH (a:A) RETURN [(a)-[]->() | 1][-1] AS y"),
+        Effect::Plan(plans::position_as_limit),
+    )
+    .only_with(&["index", "slice"]),
     model(
         "delete-detaches",
         "DELETE of a node removes its relationships, where it should fail.",
@@ -133,10 +214,24 @@ pub static MODELS: &[Model] = &[
     )
     .only_with(&["abs"]),
     of_values(
+        "range-keeps-start",
+        "range() holds its start if the step leads away from an end that is less than a step off.",
+        "RETURN range(3, 2, 2) AS y",
+        overrides::range_keeps_start,
+    )
+    .only_with(&["range"]),
+    of_values(
         "float-sum",
         "sum() of integers, or of nothing, is a float.",
         "UNWIND [1, 2] AS x RETURN sum(x) AS y",
         overrides::float_sum,
+    )
+    .only_with(&["sum"]),
+    of_values(
+        "empty-sum-is-null",
+        "sum() of nothing is null.",
+        "UNWIND [] AS x RETURN sum(x) AS y",
+        overrides::empty_sum_is_null,
     )
     .only_with(&["sum"]),
     of_values(

@@ -2,6 +2,7 @@
 
 use super::builder::Builder;
 use super::draft::Draft;
+use super::patterns::Place;
 use crate::cypher::referee::Bindings;
 use crate::cypher::syntax::{Binary, Expr, Function, Name, Part, Subquery, Type, Unary, Value};
 
@@ -40,14 +41,18 @@ impl Builder {
             Some(chosen) if !has_literals || self.random.percent(75) => chosen,
             _ if self.random.percent(3) || self.favours("null") => Expr::NULL,
             _ if *kind == Type::Map => Expr::Map(self.entries(at, 0)),
-            _ if !has_literals && matches!(kind, Type::List(_)) => Expr::List(Vec::new()),
+            _ if !has_literals && matches!(kind, Type::List(_)) => {
+                Expr::List((0..2).filter_map(|_| self.variable(at, &[kind.element()])).collect())
+            }
             _ => self.literal(kind),
         }
     }
 
     /// Something with properties: a variable, or an end of a relationship.
     fn keyed(&mut self, at: &Draft) -> Option<Expr> {
-        self.random.percent(30).then(|| self.end_node(at)).flatten().or_else(|| self.variable(at, KEYED))
+        // What a query has written is kept in several places, which must agree whichever way it is read.
+        let chance = if self.has_written(at) { 55 } else { 30 };
+        self.random.percent(chance).then(|| self.end_node(at)).flatten().or_else(|| self.variable(at, KEYED))
     }
 
     /// A key with a value for it, which is often copied from where the sample has that key.
@@ -121,6 +126,9 @@ impl Builder {
         match self.random.pick(&at.scope).map(|(_, kind)| kind) {
             Some(Type::List(element)) => (**element).clone(),
             Some(Type::Path) => self.random.one_of(&[Type::Node, Type::Relationship]),
+            Some(entity @ (Type::Node | Type::Relationship)) if self.uses("entity-list", 25) => {
+                entity.clone()
+            }
             _ => self.scalar_type(),
         }
     }
@@ -282,7 +290,7 @@ impl Builder {
     }
 
     fn list(&mut self, at: &Draft, element: &Type, depth: usize) -> Option<Expr> {
-        let kind = element.clone().list();
+        let (kind, has_path) = (element.clone().list(), !at.of_type(&Type::Path).is_empty());
         Some(match (self.random.below(16), element) {
             (0..4, Type::Integer) if self.random.percent(30) => Expr::Function(
                 Function::Range,
@@ -296,8 +304,10 @@ impl Builder {
             }
             (1, Type::String) => self.of_variable(at, Function::Keys, KEYED)?,
             (2, Type::String) => self.of_variable(at, Function::Labels, &[Type::Node])?,
-            (0..6, Type::Node) => self.of_variable(at, Function::Nodes, &[Type::Path])?,
-            (0..6, Type::Relationship) => self.of_variable(at, Function::Relationships, &[Type::Path])?,
+            (0..6, Type::Node) if has_path => self.of_variable(at, Function::Nodes, &[Type::Path])?,
+            (0..6, Type::Relationship) if has_path => {
+                self.of_variable(at, Function::Relationships, &[Type::Path])?
+            }
             (0..8, _) => Expr::List(
                 (0..self.random.between(1, 3))
                     .map(|_| {
@@ -335,7 +345,7 @@ impl Builder {
 
     fn pattern_comprehension(&mut self, at: &Draft, element: &Type, depth: usize) -> Option<Expr> {
         at.of_type(&Type::Node).first().filter(|_| at.nesting < 2)?;
-        let walk = self.walk(at, true, true);
+        let walk = self.walk(at, Place::Comprehension);
         let inner = at.with(&walk.variables, walk.values);
         let filter = self.random.percent(35).then(|| Box::new(self.condition(&inner, 1)));
         let map = Box::new(self.expression(&inner, element, depth));

@@ -28,8 +28,12 @@ pub enum Operation {
 pub enum Switch {
     /// Each relationship pattern is matched without regard to the others.
     RepeatedRelationships,
+    /// The same, but only for the patterns that commas part.
+    RepeatedAcrossPatterns,
     /// Of parallel relationships, a pattern whose variable is never read matches one.
     UnreadParallelsCollapse,
+    /// The same, and likewise for the node between two such patterns.
+    UnreadNodesCollapse,
     /// Every branch of CASE and every argument of coalesce is evaluated.
     EagerBranches,
     /// An undirected pattern of variable length walks each loop in both directions.
