@@ -64,7 +64,8 @@ fn agtype() {
 
 #[test]
 fn result_documents() {
-    let tsv = "?a\t?b\n<urn:a>\t\"é\\t\"@en\n_:b\t1.5\n\t\"1\"^^<urn:t>\n";
+    let tsv =
+        "?a\t?b\n<urn:a>\t\"é\\t\"@en\n_:b\t1.5\n\t\"1\"^^<urn:t>\n<<( _:b <urn:p> 1 )>>\t\"a\"@en--rtl\n";
     fuzz(&[JSON.into()], |text| read_json_results(text.as_bytes()).is_ok());
     fuzz(&[XML.into()], |text| read_xml_results(text.as_bytes()).is_ok());
     fuzz(&[tsv.into()], |text| read_tsv(text.as_bytes()).is_ok());

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rd2::internals::finding::Outcome;
+use rd2::internals::sparql::record::Finding;
 use serde_json::Value;
 
 use crate::store::real::shipped;
@@ -78,6 +80,21 @@ fn a_cypher_folder_and_baseline_of_format_1_open_whole() {
     assert_eq!(here.list("merged/findings").len(), 4);
     let answer = here.read("merged/findings/float-sum/answers/falkordb.json");
     assert_eq!(serde_json::from_str::<Value>(&answer).unwrap()["rows"][0][0].to_string(), "3.0");
+}
+
+#[test]
+fn a_finding_in_sparql_1_2_opens_with_its_terms() {
+    for (case, term) in [
+        ("triple-takes-literal-subject", "<<( \"false\"^^<http://www.w3.org/2001/XMLSchema#boolean> "),
+        ("direction-ends-sort", "\"A\"@en--ltr"),
+    ] {
+        let finding = Finding::read(&fixture("findings/fuseki").join(case)).unwrap();
+        let outcomes = finding.expected.iter().chain(finding.store_results.iter().map(|it| &it.outcome));
+        let answers =
+            outcomes.filter_map(|it| if let Outcome::Answer(answer) = it { Some(answer) } else { None });
+        let has_term = answers.flat_map(|answer| answer.terms()).any(|it| it.to_string().starts_with(term));
+        assert!(finding.case.uses_1_2() && has_term, "{case}");
+    }
 }
 
 #[test]

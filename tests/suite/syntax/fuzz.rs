@@ -8,8 +8,9 @@ use super::{assert_survives_spelling, spellings};
 use crate::support::mutation::mutate;
 
 fn corpus() -> Vec<String> {
-    let (settings, mut texts) = (Settings::default(), Vec::new());
-    for number in 0..4 {
+    let mut texts = Vec::new();
+    for number in 0..6 {
+        let settings = Settings { has_1_2: number >= 4, ..Settings::default() };
         let mut round = Round::new(7, number, &settings);
         texts.extend((0..50).map(|_| round.next_query().query.to_string()));
         texts.extend(update_steps(7, number, &round, 12, &settings).into_iter().filter_map(
