@@ -172,6 +172,8 @@ fn a_model_explains_other_forms_of_its_fault() {
             "SELECT * { ?x :p ?y OPTIONAL { ?y :p ?z MINUS { FILTER (!BOUND(?y)) } } ?y :p :c }",
             "optional-runs-for-each-joined-row",
         ),
+        (":a :p 1 .", "SELECT (COUNT(IF(?x, ?y, <<( :a :p :b )>>)) AS ?z) {}", "count-of-error"),
+        (":a :p 1 .", "SELECT * { :a :p <<( true :q :b )>> }", "illegal-triple-term-ends-query"),
         (":a :p :b .", "SELECT * {} VALUES ?x { :v1.2.3 }", "dotted-local-name-split"),
         (
             ":a :p 1e0, -99999999.99999999 .",

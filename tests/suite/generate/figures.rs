@@ -38,18 +38,13 @@ pub fn refusal_by_spargebra(query: &Query) -> Option<String> {
     Some(format!("{error}\n{query}"))
 }
 
-/// It loses the alias of `GROUP BY (?y AS ?x)`, and reads the operand of `!` twice, with its blank node labels.
+/// It loses the alias of `GROUP BY (?y AS ?x)`.
 fn around_spargebra_bugs(query: &Query) -> Query {
     struct Workaround;
     impl VisitMut for Workaround {
         fn body(&mut self, body: &mut Body) {
             for key in body.group_by.iter_mut().filter(|key| key.alias.is_some()) {
                 key.expr = Expr::Call(Function::Builtin(Builtin::Coalesce), vec![key.expr.clone()]);
-            }
-        }
-        fn expr(&mut self, expr: &mut Expr) {
-            if let Expr::Unary(operator @ UnaryOp::Not, _) = expr {
-                *operator = UnaryOp::Minus;
             }
         }
     }

@@ -151,7 +151,8 @@ fn count_of_error(expr: &Expr, _: &Step) -> Option<Expr> {
 
 fn only_passes_a_term_on(expr: &Expr) -> bool {
     match expr.bare() {
-        Expr::Var(_) | Expr::Term(_) => true,
+        Expr::Var(_) => true,
+        Expr::Term(term) => term.as_triple().is_none(),
         Expr::Call(Function::Builtin(Builtin::Coalesce), choices) => {
             choices.iter().all(only_passes_a_term_on)
         }

@@ -6,18 +6,19 @@ use crate::sparql::diagnose::build::has;
 use crate::sparql::diagnose::model::{Model, Prediction};
 use crate::sparql::diagnose::rule::Rule;
 use crate::sparql::referee::{CallResult, Callee, Datum};
-use crate::sparql::syntax::{BinaryOp, Builtin, Expr, Node, Query, SetFunction, Step, SubSelect};
+use crate::sparql::syntax::{BinaryOp, Builtin, Expr, Node, Query, SetFunction, Step, SubSelect, Term};
 
 pub const MODELS: &[Model] = &[
     Model {
         name: "illegal-triple-term-ends-query",
-        title: "A pattern ends the query when a join puts a literal into the subject or predicate of its triple term",
+        title: "A pattern ends the query if its triple term gets a literal as its subject or predicate",
         data: ":a :p 0 ; :q :b .",
         text: "SELECT ?x { ?x :r <<( ?y :p :c )>> . ?z :p ?y . ?z :q :b }",
         workaround: "SELECT ?x { ?x :r ?t . ?z :p ?y . ?z :q :b FILTER (?t = TRIPLE(?y, :p, :c)) }",
         prediction: Prediction::Failure(|step| {
             has(step, |node: &Node| {
                 matches!(node, Node::TripleTerm(_) | Node::Reified(..) | Node::Annotated(..))
+                    || matches!(node, Node::Term(Term::Triple(it)) if !it.is_legal())
             })
         }),
     },
