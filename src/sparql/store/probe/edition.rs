@@ -9,8 +9,11 @@ use crate::sparql::generate::{Family, Feature, Features};
 use crate::sparql::store::Lease;
 use crate::sparql::syntax::{Answer, Builtin, Step, parse_trig};
 
+/// A feature, and its simplest use.
+type Use = (Feature, &'static str);
+
 /// A kind of term, one such term, and the features that are of no use without it.
-const TERMS: [(Feature, &str, &[(Feature, &str)]); 2] = [
+const TERMS: [(Feature, &str, &[Use]); 2] = [
     (
         Feature::TRIPLE_TERM,
         "<<( :a :p :b )>>",
@@ -36,7 +39,7 @@ const TERMS: [(Feature, &str, &[(Feature, &str)]); 2] = [
     ),
 ];
 
-const SYNTAX: [(Feature, &str); 2] = [
+const SYNTAX: [Use; 2] = [
     (Feature::VERSION, "VERSION '1.2' SELECT ?o WHERE { :a :p ?o }"),
     (Feature::DOUBLE_NEGATION, "SELECT ?o WHERE { :a :p ?o FILTER (!!true) }"),
 ];
