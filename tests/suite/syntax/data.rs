@@ -129,6 +129,12 @@ fn blank_nodes_get_the_same_distinct_labels_every_time() {
 }
 
 #[test]
+fn an_annotated_literal_keeps_the_case_of_its_tag() {
+    let text = trig(":a :p 'x'@en-GB--ltr ~ :r {| :q 'y'@de-CH |} . << :a :p 'z'@FR >> :q 1 .").to_nquads();
+    assert_eq!(["@en-GB--ltr", "@de-CH", "@FR"].map(|tag| text.matches(tag).count()), [2, 1, 1], "{text}");
+}
+
+#[test]
 fn trig_keeps_every_spelling() {
     let text = r#"@prefix : <http://example.org/> .
 @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .

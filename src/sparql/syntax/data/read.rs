@@ -167,7 +167,7 @@ impl DataReader {
         budget: usize,
     ) -> Result<(), PlacedError> {
         let (mut tags, before) = (tags.iter().copied().peekable(), self.terms.bytes);
-        let mut quads = parser.clone().for_slice(text);
+        let (mut quads, mut last_tag) = (parser.clone().for_slice(text), None);
         let is_json = matches!(parser.format(), RdfFormat::JsonLd { .. });
         for quad in &mut quads {
             let quad = quad.map_err(|error| locate(&error, text, parser))?;
@@ -179,7 +179,9 @@ impl DataReader {
             let tag = match nested.last().map_or(&quad.object, |triple| &triple.object) {
                 // The triple term of an annotation repeats a literal that the text has once.
                 oxrdf::Term::Literal(it) => it.language().and_then(|lowered| {
-                    tags.next_if(|tag| nested.is_empty() || tag.eq_ignore_ascii_case(lowered))
+                    let next = tags.next_if(|tag| nested.is_empty() || tag.eq_ignore_ascii_case(lowered));
+                    last_tag = next.or(last_tag);
+                    last_tag
                 }),
                 _ => None,
             };
