@@ -255,21 +255,24 @@ pub static MODELS: &[Model] = &[
         "RETURN round(-2.5) AS y",
         overrides::round_away,
     )
-    .only_with(&["round"]),
+    .only_with(&["round"])
+    .in_a_manual(),
     of_values(
         "rounding-keeps-integers",
         "ceil(), floor() and round() of an integer give an integer.",
         "RETURN ceil(1) AS y",
         overrides::rounding_keeps_integers,
     )
-    .only_with(&["ceil", "floor", "round"]),
+    .only_with(&["ceil", "floor", "round"])
+    .in_a_manual(),
     of_values(
         "to-integer-floors",
         "toInteger() rounds a negative float down, not towards zero.",
         "RETURN toInteger(-1.9) AS y",
         overrides::to_integer_floors,
     )
-    .only_with(&["toInteger"]),
+    .only_with(&["toInteger"])
+    .in_a_manual(),
     of_values(
         "six-decimals",
         "A float becomes text with exactly six decimals.",
