@@ -2,8 +2,8 @@
 
 use rd2::internals::finding::{Deviation, Kind};
 use rd2::internals::server::{Failure, FailureKind};
-use rd2::internals::sparql::judge::{compare_answers, judge_loading};
-use rd2::internals::sparql::referee::{Freedom, Freedoms, possible_freedoms};
+use rd2::internals::sparql::judge::{compare_answers, judge_loading, judge_write};
+use rd2::internals::sparql::referee::{Freedom, Freedoms, apply, possible_freedoms};
 
 use super::*;
 
@@ -71,6 +71,14 @@ const EXAMPLES: &[Example] = &[
     ("", "SELECT ?y { VALUES ?x { 1 2 } { BIND(BNODE() AS ?y) } }", &["(<_:a>) (<_:b>)", "(<_:a>) (<_:a>)"], &[], &["(<_:a>) (1)"]),
     ("", "SELECT (SUBSTR(MD5('a'), 2, 2) AS ?y) { }", &["('cc')", "('CC')"], &[], &["('0c')"]),
     ("", "SELECT (IRI('a') AS ?y) { }", &["(UNDEF)"], &["(:a)"], &[]),
+    // SPARQL 1.2.
+    ("_:x :p <<( _:x :q _:y )>> .", "SELECT ?s ?o { ?s :p ?o }", &["(<_:m> <<( <_:m> :q <_:n> )>>)"], &[], &["(<_:m> <<( <_:n> :q <_:m> )>>)", "(<_:m> <<( <_:m> :q <_:m> )>>)"]),
+    (":a :p :b {| :q 1 |} . << :a :p :c >> :q 2 .", "SELECT ?o ?v { :a :p ?o {| :q ?v |} }", &["(:b 1)"], &[], &["(:b 1) (:c 2)", ""]),
+    (":a :p :b {| :q 1 |} . << :a :p :c >> :q 2 .", "SELECT ?o ?v { << :a :p ?o >> :q ?v }", &["(:b 1) (:c 2)"], &[], &["(:b 1)"]),
+    (":a :p 'x'@en--rtl, 'x'@en .", "SELECT DISTINCT ?o { :a :p ?o }", &["('x'@EN--rtl) ('x'@en)"], &[], &["('x'@en)", "('x'@en--ltr) ('x'@en)"]),
+    ("", "SELECT (TRIPLE(:a, :p, 1.5 + 1.5) AS ?t) { }", &["(<<( :a :p 3.0 )>>)", "(<<( :a :p 3.00 )>>)"], &[], &["(<<( :a :p 3 )>>)", "(UNDEF)"]),
+    ("", "SELECT ?x { VALUES ?x { <<( :a :p 2 )>> <<( :a :p 1 )>> 3 } } ORDER BY ?x", &["(3) (<<( :a :p 1 )>>) (<<( :a :p 2 )>>)", "(3) (<<( :a :p 2 )>>) (<<( :a :p 1 )>>)"], &[], &["(<<( :a :p 1 )>>) (<<( :a :p 2 )>>) (3)"]),
+    ("", "SELECT (<<( :a :p 'NaN'^^xsd:double )>> = <<( :a :p 'NaN'^^xsd:double )>> AS ?y) { }", &["(true)", "(false)"], &[], &["(UNDEF)"]),
     // Patterns and datasets.
     (":a :p 1 .", "SELECT ?s { ?s :p ?o FILTER EXISTS { FILTER(BOUND(?o)) } }", &["(:a)"], &[""], &["(:b)"]),
     (":a :p 1 .", "SELECT ?s { ?s :p ?o FILTER EXISTS { FILTER(?o = 1) } }", &["(:a)"], &[], &[""]),
@@ -230,6 +238,9 @@ fn a_store_may_refuse_only_what_the_specification_leaves_in_doubt() {
         ("SELECT (COUNT(EXISTS { ?x :p ?y }) AS ?z) { } GROUP BY ?x", Verdict::Bug),
         ("SELECT (EXISTS { ?x :p ?y } AS ?z) { }", Verdict::Bug),
         ("SELECT (?x AS ?x) { }", Verdict::Note),
+        ("VERSION '1.1' ASK { ?s ?p <<( ?a ?b ?c )>> }", Verdict::Note),
+        ("VERSION '2.0' ASK { }", Verdict::Note),
+        ("VERSION '1.2' ASK { ?s ?p <<( ?a ?b ?c )>> }", Verdict::Bug),
         ("SELECT (1 AS ?x) { MINUS { ?x :p 1 } }", Verdict::Note),
         ("SELECT * { FILTER(?x) BIND(1 AS ?x) }", Verdict::Note),
         ("SELECT (1 AS ?x) (?x AS ?y) { BIND(1 AS ?z) FILTER(?z) } ORDER BY ?x", Verdict::Bug),
@@ -240,6 +251,23 @@ fn a_store_may_refuse_only_what_the_specification_leaves_in_doubt() {
             verdict,
             "{text}"
         );
+    }
+}
+
+#[test]
+fn a_store_may_refuse_data_that_rdf_forbids_but_not_such_a_template() {
+    for (text, verdict) in [
+        ("INSERT DATA { 1 :p :a }", None),
+        ("INSERT DATA { <<( :a :p [] )>> :p :a }", None),
+        ("INSERT DATA { << 1 :p :b >> :p :a }", None),
+        ("DELETE DATA { :a :p <<( :a :p <<( 1 :p :b )>> )>> }", None),
+        ("INSERT DATA { << :a :p 1 >> :p <<( :a :p 1 )>> }", Some(Verdict::Bug)),
+        ("INSERT { 1 :p :a } WHERE {}", Some(Verdict::Bug)),
+    ] {
+        let step = Step::Update(parse_update(&format!("{PREFIXES}{text}"), None).unwrap());
+        let effect = apply(&data(""), &step, &Quirks::default(), Budget::GENERATED).unwrap();
+        let mismatch = judge_write(&effect, &Err(Failure::refused("no")), &data(""));
+        assert_eq!(mismatch.map(|it| it.verdict).filter(|it| *it == Verdict::Bug), verdict, "{text}");
     }
 }
 

@@ -9,8 +9,8 @@ use crate::sparql::edits::case_features::for_each_constant;
 use crate::sparql::edits::context::{Candidate, EditContext};
 use crate::sparql::judge::Cells;
 use crate::sparql::syntax::{
-    Dataset, DatasetClause, Element, GraphSet, Group, Iri, Operation, Path, Quads, Site, Step, Term, Triple,
-    Triples, VarOrIri, Verb,
+    Dataset, DatasetClause, Element, GraphSet, Group, Iri, Operation, Path, Quads, RDF_REIFIES, Site, Step,
+    Term, Triple, Triples, VarOrIri, Verb,
 };
 
 fn keeping(data: &Dataset, mut is_kept: impl FnMut(&Triple) -> bool) -> Dataset {
@@ -43,7 +43,7 @@ pub fn excerpts<'a>(
     steps: &[Step],
     wrong_rows: &[Cells],
 ) -> impl Iterator<Item = Dataset> + use<'a> {
-    let mut predicates = FxHashSet::default();
+    let mut predicates = FxHashSet::from_iter([Term::iri(RDF_REIFIES)]);
     let mut any_predicate = !matches!(steps, [Step::Query(_)]);
     Path::each(steps, &mut |path| match path {
         Path::Link(iri) => _ = predicates.insert(Term::from(iri.clone())),
@@ -63,6 +63,24 @@ pub fn excerpts<'a>(
         })
     };
     std::iter::once(Dataset::default()).chain([2, 1, 0].into_iter().map(with_named_ends))
+}
+
+/// The triples inside triple terms in the place of those that hold them, in the data and in the steps alike.
+pub(super) fn unwrapped(context: &EditContext, site: usize) -> Option<Vec<Candidate>> {
+    once(site, || {
+        let mut steps = context.steps().to_vec();
+        Triples::change_each(&mut steps, &mut |triples| {
+            if let Some(inner) = triples.as_single().and_then(|it| it.object.enclosed()) {
+                *triples = Triples::single(inner.subject, inner.verb, inner.object);
+            }
+        });
+        if steps == context.steps() {
+            return Vec::new();
+        }
+        let quads =
+            context.data().quads().map(|(graph, it)| (graph, it.object.as_triple().unwrap_or(it).clone()));
+        vec![Candidate::cut(steps).on(quads.collect())]
+    })
 }
 
 /// Everything in the default graph; one graph as the default graph; all named graphs as one.
