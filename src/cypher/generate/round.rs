@@ -8,7 +8,7 @@ use super::draft::{Draft, Variables};
 use super::schema::Schema;
 use crate::cypher::referee::{Bindings, Execution};
 use crate::cypher::syntax::{
-    Clause, Expr, Features, Graph, Item, Part, Projection, Query, Type, check, digest,
+    Clause, Expr, Features, Graph, Item, Name, Part, Projection, Query, Type, check, digest,
 };
 use crate::runtime::Random;
 
@@ -200,10 +200,10 @@ impl Builder {
         Some((stages, 0))
     }
 
-    /// Ends the draft in a RETURN, and now and then adds a branch with this share of writes.
+    /// Ends the draft in a RETURN, and now and then adds branches with this share of writes.
     fn query(&mut self, mut draft: Draft, writes: usize) -> Option<Query> {
         let all = self.random.percent(50);
-        let is_union = self.uses(if all { "union-all" } else { "union" }, if writes > 0 { 40 } else { 6 });
+        let is_union = self.uses(if all { "union-all" } else { "union" }, if writes > 0 { 55 } else { 6 });
         let star =
             |_: &mut Builder, _: &Draft, _: &Draft| Some((Clause::Return(Projection::star()), Vec::new()));
         if !is_union && !draft.scope.is_empty() && self.uses("star", 6) && self.attempt(&mut draft, star) {
@@ -231,19 +231,29 @@ impl Builder {
         if !is_union {
             return Some(Query::new(draft.clauses));
         }
-        let mut second =
-            Draft { execution: draft.execution.nested(Bindings::new(), false), ..Draft::new(draft.graph()) };
+        let (mut branches, most) = (Vec::new(), if writes > 0 { 4 } else { 2 });
+        // Few writes are sent, so one holds several branches, each of which meets what the others wrote.
+        while branches.is_empty() || branches.len() + 1 < most && self.random.percent(55) {
+            let next = self.next_branch(&draft, &columns, writes)?;
+            branches.push(std::mem::replace(&mut draft, next).clauses);
+        }
+        branches.push(draft.clauses);
+        Some(Query { branches, all })
+    }
+
+    fn next_branch(&mut self, last: &Draft, columns: &[(Name, Type)], writes: usize) -> Option<Draft> {
+        let mut next =
+            Draft { execution: last.execution.nested(Bindings::new(), false), ..Draft::new(last.graph()) };
         // The same clauses again, which meet what they wrote and share what the engine keeps of their plan.
-        if self.random.percent(20 + writes / 6)
-            && settled_after(second.execution.clone(), &draft.clauses).is_some()
+        if self.random.percent(20)
+            && let Some(execution) = settled_after(next.execution.clone(), &last.clauses)
         {
-            return Some(Query { branches: vec![draft.clauses; 2], all });
+            return Some(Draft { clauses: last.clauses.clone(), execution, ..next });
         }
         let length = self.random.one_of(&[1, 2, 3]) + usize::from(writes > 0);
-        for kind in self.skeleton(&second, length, writes) {
-            self.grow(&mut second, kind);
+        for kind in self.skeleton(&next, length, writes) {
+            self.grow(&mut next, kind);
         }
-        self.finish(&mut second, &[], &columns)
-            .then_some(Query { branches: vec![draft.clauses, second.clauses], all })
+        self.finish(&mut next, &[], columns).then_some(next)
     }
 }
