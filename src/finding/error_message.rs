@@ -96,6 +96,10 @@ fn without_quotations(line: &str) -> String {
             (Some(&end), _) if c == end && previous != '\\' => _ = closers.pop(),
             (None | Some(')'), '(') => closers.push(')'),
             (None | Some(']'), '[') => closers.push(']'),
+            // A quoted expression has quotes of its own.
+            (Some('\''), '[') if previous == '\'' && closers.len() == 1 && line.contains("]'") => {
+                closers.push(']')
+            }
             (Some(_), _) => {}
             (None, '"' | '`') => closers.push(c),
             (None, '\'') if !previous.is_alphanumeric() => closers.push(c),

@@ -61,6 +61,8 @@ fn an_error_class_leaves_out_what_is_quoted_from_the_case() {
     assert_eq!(one, class("java.lang.ClassCastException: can't cast 'elm' at line 17 [in SUM]"));
     assert_ne!(one, class("java.lang.NullPointerException"));
     assert_eq!(class("lost [()-[]->() WHERE NOT true | 1] in f(g(x) AND y) here"), "lost-here");
+    assert_eq!(class("lost '[()-[]->({k: 'a'}) WHERE NOT true | 1]' here"), "lost-here");
+    assert_eq!(class("found '[' here"), "found-here");
 }
 
 #[test]
