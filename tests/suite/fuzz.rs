@@ -2,7 +2,7 @@
 //! A reader may refuse it, but must not panic.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rd2::internals::cypher::generate::Settings;
 use rd2::internals::cypher::referee::{self, read_graph};
@@ -18,6 +18,7 @@ use rd2::internals::sparql::syntax::{Dataset, parse_query};
 
 use crate::cypher::cases::generated;
 use crate::referee::VALUES;
+use crate::report::samples::tree;
 use crate::store::results::{JSON, XML};
 use crate::support::mutation::mutate;
 
@@ -84,20 +85,15 @@ fn literals_in_expressions() {
     });
 }
 
-fn files_in(path: &Path) -> Vec<PathBuf> {
-    let Ok(entries) = path.read_dir() else { return vec![path.to_owned()] };
-    let mut files = Vec::from_iter(entries.flat_map(|entry| files_in(&entry.unwrap().path())));
-    files.sort();
-    files
-}
-
 /// Damages the fixtures that `is_chosen`, each in a file of its own name, which tells its format.
 fn fuzz_files(folder: &str, is_chosen: impl Fn(&str) -> bool, read: impl Fn(&Path) -> bool) {
-    let mut files = files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(folder));
-    files.retain(|file| is_chosen(file.to_str().unwrap()));
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(folder);
+    let mut files = tree(&root);
+    files.retain(|(file, _)| is_chosen(root.join(file).to_str().unwrap()));
+    files.sort();
     let (place, mut random, mut taken) = (tempfile::tempdir().unwrap(), Random::new(&[1]), 0);
-    for file in files.iter().cycle().take(mutants() / 2) {
-        let text = mutate(&mut random, &[std::fs::read_to_string(file).unwrap()]);
+    for (file, whole) in files.iter().cycle().take(mutants() / 2) {
+        let text = mutate(&mut random, std::slice::from_ref(whole));
         let copy = place.path().join(file.file_name().unwrap());
         std::fs::write(&copy, &text).unwrap();
         let outcome = catch_unwind(AssertUnwindSafe(|| read(&copy)));

@@ -181,7 +181,7 @@ pub static MODELS: &[Model] = &[
         "position-as-limit",
         "A negative or null position in a pattern comprehension or COLLECT gives nothing, or an error.",
         ("CREATE (:A)-[:T]->(:B)", "MATCH (a:A) RETURN [(a)-[]->() | 1][-1] AS y"),
-        Effect::Plan(plans::position_as_limit),
+        Effect::Rewrite(rewrites::position_as_limit),
     )
     .only_with(&["index", "slice"]),
     model(

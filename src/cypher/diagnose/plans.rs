@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::cypher::syntax::{
-    Binary, Clause, Expr, Graph, Item, Name, NodePattern, Part, PartMut, Pattern, Projection, Query,
-    Subquery, Unary, Value,
+    Binary, Clause, Expr, Graph, Item, Name, NodePattern, Part, PartMut, Pattern, Projection, Query, Unary,
+    Value,
 };
 
 fn has_index(graph: &Graph, on_relationships: bool, labels: &[Name], key: &Name) -> bool {
@@ -125,29 +125,6 @@ pub(super) fn grouped_by_outer_variables(query: &mut Query, _: &Graph) {
             for clauses in &mut body.branches {
                 *clauses = std::mem::take(clauses).into_iter().flat_map(regrouped).collect();
             }
-        }
-    });
-}
-
-/// The limit is one more than the position, so -1 leaves nothing, and less than that or null is refused.
-pub(super) fn position_as_limit(query: &mut Query, _: &Graph) {
-    PartMut::Query(query).walk(&mut |part| {
-        let PartMut::Expr(Expr::Index(list, last) | Expr::Slice { list, to: Some(last), .. }) = part else {
-            return;
-        };
-        let takes_a_limit = match &**list {
-            Expr::Subquery(Subquery::Collect, body) => {
-                let result = body.branches.iter().flatten().last().and_then(Clause::projection);
-                result.is_some_and(|result| result.limit.is_none())
-            }
-            other => matches!(other, Expr::PatternComprehension { .. }),
-        };
-        match &**last {
-            Expr::Literal(Value::Integer(-1)) if takes_a_limit => **list = Expr::List(Vec::new()),
-            Expr::Literal(Value::Integer(..-1) | Value::Null) if takes_a_limit => {
-                **list = Expr::List(vec![Expr::integer(1).binary(Binary::Divide, Expr::integer(0))]);
-            }
-            _ => {}
         }
     });
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::cypher::syntax::{
     Aggregate, Binary, Clause, Expr, Function, Item, Name, NodePattern, Part, PartMut, Pattern, Projection,
-    Query, Unary, Value, digest,
+    Query, Subquery, Unary, Value, digest,
 };
 
 /// Puts `replace(projection)` in the place of each WITH that both cuts and filters.
@@ -111,6 +111,27 @@ pub(super) fn null_as_one_element(part: PartMut) {
         _ => return,
     };
     *list = Expr::Function(Function::Coalesce, vec![list.clone(), Expr::List(vec![Expr::NULL])]);
+}
+
+/// The limit is one more than the position, so -1 leaves nothing, and less than that or null is refused.
+pub(super) fn position_as_limit(part: PartMut) {
+    let PartMut::Expr(Expr::Index(list, last) | Expr::Slice { list, to: Some(last), .. }) = part else {
+        return;
+    };
+    let takes_a_limit = match &**list {
+        Expr::Subquery(Subquery::Collect, body) => {
+            let result = body.branches.iter().flatten().last().and_then(Clause::projection);
+            result.is_some_and(|result| result.limit.is_none())
+        }
+        other => matches!(other, Expr::PatternComprehension { .. }),
+    };
+    match &**last {
+        Expr::Literal(Value::Integer(-1)) if takes_a_limit => **list = Expr::List(Vec::new()),
+        Expr::Literal(Value::Integer(..-1) | Value::Null) if takes_a_limit => {
+            **list = Expr::List(vec![Expr::integer(1).binary(Binary::Divide, Expr::integer(0))]);
+        }
+        _ => {}
+    }
 }
 
 pub(super) fn float_percentile(part: PartMut) {

@@ -148,13 +148,7 @@ impl Builder {
         });
         let clause = Clause::Merge { pattern, on_create, on_match };
         // Neo4j takes no subquery in a MERGE.
-        let has_subquery = Part::Clause(&clause).all().any(|part| {
-            matches!(
-                part,
-                Part::Expr(Expr::Subquery(..) | Expr::Pattern(_) | Expr::PatternComprehension { .. })
-            )
-        });
-        (!has_subquery).then_some((clause, scope))
+        (!Part::Clause(&clause).searches()).then_some((clause, scope))
     }
 
     /// One that the graph has, if it is of a form that MERGE takes.

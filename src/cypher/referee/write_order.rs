@@ -50,7 +50,7 @@ impl Evaluator {
         let patterns = Part::Clause(clause).children();
         let own = Vec::from_iter(patterns.iter().flat_map(|pattern| pattern.own_variables()));
         let (mut earlier, mut later) = (Evaluator { steps: self.steps, ..before.clone() }, self.clone());
-        for value in patterns.iter().flat_map(|pattern| pattern.children()).filter(|value| searches(*value)) {
+        for value in patterns.iter().flat_map(|pattern| pattern.children()).filter(|value| value.searches()) {
             let Part::Expr(expression) = value else { continue };
             for Row { bindings, .. } in rows {
                 if value.variables().any(|name| own.contains(&name) && !bindings.contains_key(name)) {
@@ -109,17 +109,12 @@ impl Evaluator {
     }
 }
 
-fn searches(part: Part) -> bool {
-    part.expressions()
-        .any(|e| matches!(e, Expr::Pattern(_) | Expr::PatternComprehension { .. } | Expr::Subquery(..)))
-}
-
 /// Whether one part of the write could see or undo another.
 fn may_interfere(clause: &Clause, rows: usize) -> bool {
     match clause {
         Clause::Delete { .. } | Clause::Remove(_) => false,
         Clause::Set(assignments) => rows * assignments.len() > 1,
-        Clause::Create(_) => searches(Part::Clause(clause)),
+        Clause::Create(_) => Part::Clause(clause).searches(),
         _ => rows > 1,
     }
 }

@@ -189,6 +189,12 @@ impl<'a> Part<'a> {
         self.all().flat_map(Part::own_variables)
     }
 
+    /// Whether an expression in it is a pattern or a subquery, whose value depends on the whole graph.
+    pub fn searches(self) -> bool {
+        self.expressions()
+            .any(|it| matches!(it, Expr::Pattern(_) | Expr::PatternComprehension { .. } | Expr::Subquery(..)))
+    }
+
     pub fn writes(self) -> bool {
         self.clauses().any(Clause::is_update)
     }

@@ -9,5 +9,5 @@ mod manifest;
 mod privacy;
 mod replay;
 mod replay_safety;
-mod samples;
+pub mod samples;
 mod tables;
