@@ -1,8 +1,9 @@
-//! Speed and memory against their floors, side by side: `cargo bench --bench speed [-- PART...]`.
-//! The parts are `fuseki`, `cpu`, `cores`, `memory` and `data`. It reads `/proc`, so it needs Linux.
+//! Speed and memory against their floors, side by side: `cargo bench --bench speed [-- PART... repeats=N]`.
+//! The parts are listed in `main`. It reads `/proc`, so it needs Linux.
 
-mod fuseki;
 mod measure;
+mod servers;
+mod work;
 
 use std::fmt::Write;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -11,37 +12,26 @@ use std::time::Instant;
 use oxigraph::sparql::{QueryResults, SparqlEvaluator};
 use oxrdfio::RdfFormat;
 use rd2::internals::runtime::Random;
-use rd2::internals::sparql::generate::{Round, Settings};
 
-use measure::{Usage, campaign, median, own_cpu_so_far};
+use measure::{Usage, campaign, median, own_cpu_so_far, repeats};
+use servers::{FUSEKI, RDF4J, Server};
+use work::{Work, work_of};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const REPEATS: usize = 3;
-
-/// The data and the queries of a round.
-struct Work {
-    data: String,
-    queries: Vec<String>,
-}
-
-/// What `rd2 --seed 1` sends in so many rounds.
-fn work_of(rounds: u64) -> Vec<Work> {
-    let work = |number| {
-        let mut round = Round::new(1, number, &Settings::default());
-        Work {
-            data: round.data().to_nquads(),
-            queries: (0..1000).map(|_| round.next_query().query.to_string()).collect(),
-        }
-    };
-    (0..rounds).map(work).collect()
-}
-
 fn main() {
-    let parts: [(&str, fn()); 5] =
-        [("fuseki", fuseki::compare), ("cpu", cpu), ("cores", cores), ("memory", memory), ("data", data)];
-    let named: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let parts: [(&str, fn()); 7] = [
+        ("fuseki", || servers::compare(&FUSEKI)),
+        ("rdf4j", || servers::compare(&RDF4J)),
+        ("cpu", cpu),
+        ("cores", cores),
+        ("memory", || memory(&["--store", "oxigraph"])),
+        ("memory-cypher", || memory(&["--store", "falkordb", "--no-reduce"])),
+        ("data", data),
+    ];
+    let is_name = |argument: &String| !argument.starts_with('-') && !argument.contains('=');
+    let named: Vec<String> = std::env::args().skip(1).filter(is_name).collect();
     for (_, run) in
         parts.iter().filter(|(name, _)| named.is_empty() || named.iter().any(|known| known == name))
     {
@@ -50,11 +40,11 @@ fn main() {
 }
 
 /// Seconds on one thread to parse and evaluate every query and throw the answers away.
-fn bare_oxigraph(work: &[Work], format: RdfFormat) -> f64 {
+fn bare_oxigraph(work: &[Work]) -> f64 {
     let start = Instant::now();
     for Work { data, queries } in work {
         let store = oxigraph::store::Store::new().unwrap();
-        store.load_from_reader(format, data.as_bytes()).unwrap();
+        store.load_from_reader(RdfFormat::TriG, data.as_bytes()).unwrap();
         for text in queries {
             // Oxigraph panics on some queries.
             drop(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
@@ -76,7 +66,7 @@ fn bare_oxigraph_on_all_cores(work: &[Work]) -> f64 {
         for _ in 0..std::thread::available_parallelism().unwrap().get() {
             scope.spawn(|| {
                 while let Some(round) = work.get(next.fetch_add(1, Ordering::Relaxed)) {
-                    bare_oxigraph(std::slice::from_ref(round), RdfFormat::NQuads);
+                    bare_oxigraph(std::slice::from_ref(round));
                 }
             });
         }
@@ -97,7 +87,7 @@ fn cpu() {
                 .own_cpu,
         )
     };
-    let (bare, ours): (Vec<_>, Vec<_>) = (0..REPEATS).map(pair).unzip();
+    let (bare, ours): (Vec<_>, Vec<_>) = (0..repeats()).map(pair).unzip();
     std::panic::set_hook(usual_hook);
     let (bare, ours) = (median(bare), median(ours));
     println!(
@@ -108,16 +98,13 @@ fn cpu() {
 
 fn cores() {
     let cores = std::thread::available_parallelism().unwrap().get();
-    let runs: Vec<Usage> = (0..REPEATS).map(|_| campaign(&[])).collect();
-    let busy = median(runs.iter().map(|run| 100.0 * run.all_cpu / run.seconds / cores as f64).collect());
-    let seconds = median(runs.iter().map(|run| run.seconds).collect());
-    println!(
-        "cores: the default command takes {seconds:.1} s and keeps {busy:.0}% of {cores} cores busy (target: 85%)"
-    );
+    let run = Usage::of_median_time((0..repeats()).map(|_| campaign(&[])).collect());
+    let (busy, found) = (100.0 * run.all_cpu / run.seconds / cores as f64, run.what_it_found());
+    println!("cores: the default command keeps {busy:.0}% of {cores} cores busy (target: 85%); {found}");
 }
 
-fn memory() {
-    let [small, large] = ["100", "1000"].map(|rounds| campaign(&["--store", "oxigraph", "--db-num", rounds]));
+fn memory(arguments: &[&str]) {
+    let [small, large] = ["100", "1000"].map(|rounds| campaign(&[arguments, &["--db-num", rounds]].concat()));
     for (queries, run) in [("100,000", &small), ("1,000,000", &large)] {
         let Usage { seconds, own_megabytes, all_megabytes, folder_megabytes, .. } = run;
         println!(
@@ -148,11 +135,8 @@ fn people(triples: usize) -> String {
 
 /// For each file, the run of median time.
 fn medians_in_turns(files: &[String; 2], run: impl Fn(&str) -> Usage) -> [Usage; 2] {
-    let runs: (Vec<_>, Vec<_>) = (0..REPEATS).map(|_| (run(&files[0]), run(&files[1]))).unzip();
-    <[_; 2]>::from(runs).map(|mut runs| {
-        runs.sort_by(|one, other| one.seconds.total_cmp(&other.seconds));
-        runs.swap_remove(REPEATS / 2)
-    })
+    let runs: (Vec<_>, Vec<_>) = (0..repeats()).map(|_| (run(&files[0]), run(&files[1]))).unzip();
+    <[_; 2]>::from(runs).map(Usage::of_median_time)
 }
 
 fn data() {
@@ -176,7 +160,7 @@ fn data() {
     });
     let [small, large] = medians_in_turns(&files, |file| {
         let work = Work { data: std::fs::read_to_string(file).unwrap(), queries: queries.to_vec() };
-        Usage { seconds: bare_oxigraph(&[work], RdfFormat::Turtle), ..Usage::default() }
+        Usage { seconds: bare_oxigraph(&[work]), ..Usage::default() }
     });
     let (small, large) = (small.seconds, large.seconds);
     println!("data: Oxigraph alone takes {small:.1} and {large:.1} s ({:.1} times)", large / small);
@@ -197,7 +181,7 @@ fn data() {
     let (embedded, own) = (["--store", "oxigraph"], ["--queries", &path("queries")]);
     measure("generated queries on Oxigraph", embedded, &[]);
     measure("own queries on Oxigraph", embedded, &own);
-    let fuseki = fuseki::Fuseki::start("8g");
+    let fuseki = Server::start(&FUSEKI, "8g");
     // This only warms the JVM up, whose start would flatter the ratio.
     campaign(&[&fuseki.arguments()[..], &["--data", &files[1]], &own].concat());
     measure("own queries on Fuseki, without its memory", fuseki.arguments(), &own);

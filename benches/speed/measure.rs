@@ -4,6 +4,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use serde_json::Value;
+
 /// `/proc` counts time in these, on every Linux.
 const TICKS_A_SECOND: f64 = 100.0;
 
@@ -17,6 +19,27 @@ pub struct Usage {
     /// The largest sum over rd2 and its children, sampled.
     pub all_megabytes: f64,
     pub folder_megabytes: f64,
+    /// Until the output folder listed a bug of high severity.
+    pub seconds_to_severe: Option<f64>,
+    /// The findings that are bugs.
+    pub bugs: usize,
+}
+
+impl Usage {
+    pub fn of_median_time(mut runs: Vec<Usage>) -> Usage {
+        runs.sort_by(|one, other| one.seconds.total_cmp(&other.seconds));
+        runs.swap_remove(runs.len() / 2)
+    }
+
+    pub fn what_it_found(&self) -> String {
+        let first = self.seconds_to_severe.map_or("never".into(), |it| format!("after {it:.1} s"));
+        format!("{} bugs in {:.1} s, the first severe one {first}", self.bugs, self.seconds)
+    }
+}
+
+/// How often each measurement is made: `repeats=N`, or three times.
+pub fn repeats() -> usize {
+    std::env::args().find_map(|argument| argument.strip_prefix("repeats=")?.parse().ok()).unwrap_or(3)
 }
 
 pub fn median(mut values: Vec<f64>) -> f64 {
@@ -61,16 +84,28 @@ fn bytes_in(path: &Path) -> u64 {
     }
 }
 
+/// That of each bug which the output folder lists so far.
+fn severities(out: &Path) -> Vec<Value> {
+    let summary = std::fs::read(out.join("summary.json")).unwrap_or_default();
+    let summary: Value = serde_json::from_slice(&summary).unwrap_or_default();
+    let findings = summary["findings"].as_array().into_iter().flatten();
+    findings.filter(|it| it["verdict"] == "bug").map(|it| it["severity"].clone()).collect()
+}
+
 /// `rd2 --seed 1` with these arguments, in an empty folder.
 pub fn campaign(arguments: &[&str]) -> Usage {
     let (folder, start, mut usage) = (tempfile::tempdir().unwrap(), Instant::now(), Usage::default());
     let mut command = Command::new(env!("CARGO_BIN_EXE_rd2"));
     command.args(["--seed", "1", "--quiet"]).args(arguments).current_dir(&folder).stdout(Stdio::null());
-    let mut child = command.spawn().unwrap();
+    let out = folder.path().join("out");
+    let mut child = command.arg("--out").arg(&out).spawn().unwrap();
     let pid = child.id().to_string();
     // Until it is waited for, a process that has ended keeps its times.
     let stat = loop {
         let fields = stat(&pid);
+        if usage.seconds_to_severe.is_none() && severities(&out).contains(&"high".into()) {
+            usage.seconds_to_severe = Some(start.elapsed().as_secs_f64());
+        }
         if fields[0] == "Z" {
             break fields;
         }
@@ -81,6 +116,7 @@ pub fn campaign(arguments: &[&str]) -> Usage {
     };
     usage.seconds = start.elapsed().as_secs_f64();
     assert!(child.wait().unwrap().success(), "rd2 {arguments:?} failed");
+    usage.bugs = severities(&out).len();
     let folder_megabytes = bytes_in(folder.path()) as f64 / 1e6;
     Usage { own_cpu: seconds(&stat[11..13]), all_cpu: seconds(&stat[11..15]), folder_megabytes, ..usage }
 }
