@@ -46,6 +46,14 @@ fn run_recipe(launch: &Launch, flag: &str, halt: &Halt) -> Result<String, String
     Err(excerpt(&lines.filter(|line| !line.starts_with("installing ")).collect::<Vec<_>>().join("\n")))
 }
 
+/// A stack trace names the server's files, and so the user.
+fn without_home(text: &str, home: Option<&Path>) -> String {
+    match home.filter(|home| home.parent().is_some()) {
+        Some(home) => text.replace(&*home.join("").to_string_lossy(), "~/"),
+        None => text.to_owned(),
+    }
+}
+
 pub struct Launcher {
     launch: Launch,
     port: u16,
@@ -75,10 +83,10 @@ impl Launcher {
         self.running.is_some()
     }
 
-    /// The end of what the server has printed since its last start.
+    /// The end of what the server has printed since its last start. It goes into findings, which are handed on.
     pub fn last_output(&self) -> Option<String> {
         let lines = self.running.as_ref()?.output.last_lines();
-        (!lines.is_empty()).then(|| lines.join("\n"))
+        (!lines.is_empty()).then(|| without_home(&lines.join("\n"), std::env::home_dir().as_deref()))
     }
 
     fn command(&self, words: &[String], pipe: PipeWriter) -> io::Result<Command> {
@@ -146,5 +154,18 @@ impl Launcher {
 impl Drop for Launcher {
     fn drop(&mut self) {
         self.stop();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stack_trace_does_not_name_the_user() {
+        let trace = "/home/kim/.cache/a.so(run+0x1f) /home/kimono/b.so";
+        let shown = |home: &str| without_home(trace, Some(Path::new(home)));
+        assert_eq!(shown("/home/kim"), "~/.cache/a.so(run+0x1f) /home/kimono/b.so");
+        assert_eq!(shown("/"), trace);
     }
 }
