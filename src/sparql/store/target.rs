@@ -10,7 +10,7 @@ use super::config::Commands;
 use super::custom::{Custom, MakeStore};
 use super::data_files::DataFiles;
 use super::embedded::Embedded;
-use super::http::{Endpoint, HttpDataset, Loader, Marker, OfflineDataset};
+use super::http::{Endpoint, HttpDataset, Loader, Marker};
 use super::support::lacks_updates;
 use super::traits::{Terms, Traits};
 use super::write_guard::Scope;
@@ -261,7 +261,7 @@ impl Target {
                 .map_err(|why| Untestable::of_store(&self.info.name, why))?,
             BackendKind::Http { loader: Some(_), .. } if number > 1 => return Ok(None),
             BackendKind::Http { endpoint, loader: Some(loader), .. } => {
-                Arc::new(OfflineDataset { endpoint: (**endpoint).clone(), loader: loader.clone() })
+                Arc::new(HttpDataset::offline((**endpoint).clone(), loader.clone()))
             }
             BackendKind::Http { endpoint, creates: true, .. } => {
                 let (server, id) = (&endpoint.server, self.run.repository(number));

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, RwLock};
 use super::batches::{self, Quad};
 use super::endpoint::Endpoint;
 use super::marker::Marker;
+use super::offline::Loader;
 use super::removal::{self, purge};
 use super::survey::graph_names;
 use crate::runtime::lock;
@@ -29,6 +30,8 @@ pub struct HttpDataset {
     scope: Scope,
     /// The name of its repository, if rd2 creates one for it.
     repository: Option<String>,
+    /// There if the server is loaded offline.
+    loader: Option<Arc<Loader>>,
     state: Mutex<State>,
 }
 
@@ -67,7 +70,12 @@ fn drop_all() -> Operation {
 
 impl HttpDataset {
     pub fn new(endpoint: Endpoint, scope: Scope, repository: Option<String>, marker: Option<Marker>) -> Self {
-        HttpDataset { endpoint, scope, repository, state: Mutex::new(State { marker, ..State::default() }) }
+        let state = Mutex::new(State { marker, ..State::default() });
+        HttpDataset { endpoint, scope, repository, loader: None, state }
+    }
+
+    pub fn offline(endpoint: Endpoint, loader: Arc<Loader>) -> Self {
+        HttpDataset { loader: Some(loader), ..HttpDataset::new(endpoint, Scope::Nothing, None, None) }
     }
 
     fn send(&self, step: Step, scale: Scale) -> Result<(), RequestError> {
@@ -198,7 +206,7 @@ impl HttpDataset {
 impl Backend for HttpDataset {
     fn load(&self, data: &Arc<Dataset>, scale: Scale) -> Result<(), RequestError> {
         if self.scope == Scope::Nothing {
-            return Ok(());
+            return self.loader.iter().try_for_each(|loader| loader.serve(&self.endpoint.server, data));
         }
         let (server, state) = (&self.endpoint.server, &mut *lock(&self.state));
         if let Some(marker) = &mut state.marker {
@@ -298,7 +306,10 @@ impl Backend for HttpDataset {
     }
 
     fn recover(&self, trouble: Trouble) -> Result<(), Untestable> {
-        self.endpoint.server.recover(trouble)
+        match &self.loader {
+            Some(loader) => loader.recover(&self.endpoint.server, trouble),
+            None => self.endpoint.server.recover(trouble),
+        }
     }
 
     fn forget(&self) {
@@ -316,6 +327,7 @@ impl Backend for HttpDataset {
     }
 
     fn release(&self) -> Result<(), RequestError> {
+        self.loader.iter().for_each(|loader| loader.release(&self.endpoint.server));
         let mut state = std::mem::take(&mut *lock(&self.state));
         if state.epoch.is_none() {
             return Ok(());

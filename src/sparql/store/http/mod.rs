@@ -18,6 +18,6 @@ pub use clean::{leftovers, remove_leftovers};
 pub(super) use dataset::HttpDataset;
 pub(super) use endpoint::Endpoint;
 pub(super) use marker::{Marker, Untaken};
-pub(super) use offline::{Loader, OfflineDataset};
+pub(super) use offline::Loader;
 pub(super) use server::Server;
 pub(super) use survey::{Survey, graph_label};
