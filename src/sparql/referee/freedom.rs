@@ -87,6 +87,7 @@ freedoms! {
     IllegalData "illegal-data" Noted "Update §3.1.1" "INSERT DATA or DELETE DATA has a triple that RDF forbids, which a store may refuse";
     TripleEquality "triple-equality" Exact "1.2 §17.3, §17.4.2.2" "the draft has two rules for = on triple terms, which differ on NaN and on errors";
     VersionLabel "version-label" Noted "1.2 §4.3" "VERSION has a label that is unknown or too early for the request, which a store may refuse";
+    CodepointEscape "codepoint-escape" Noted "§19.2, 1.2 §19.2" "a \\u escape stands outside a string or an IRI, which a store of SPARQL 1.2 may refuse";
 }
 
 impl Freedom {

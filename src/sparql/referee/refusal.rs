@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use super::{Freedom, Freedoms};
 use crate::sparql::syntax::{
-    Body, Edition, Element, Expr, Group, Node, Operation, Projection, Prologue, Site, Term, Triples, Var,
-    Visit, Walk,
+    Body, Edition, Element, Expr, Group, Node, Operation, Projection, Prologue, Site, Spelling, Term,
+    Triples, Var, Visit, Walk,
 };
 
 pub(super) fn freedoms(tree: &impl Walk) -> Freedoms {
@@ -22,6 +22,7 @@ pub(super) fn freedoms(tree: &impl Walk) -> Freedoms {
         |label: &str| Edition::labelled(label).is_none_or(|it| it < Edition::needed_by(tree));
     if_found(search.reuses_alias, Freedom::AliasReuse)
         | if_found(search.version.as_deref().is_some_and(is_mislabelled), Freedom::VersionLabel)
+        | if_found(search.has_escape_outside_terms, Freedom::CodepointEscape)
         | if_found(search.has_illegal_data, Freedom::IllegalData)
         | if_found(search.nests_aggregate, Freedom::NestedAggregate)
         | if_found(
@@ -73,6 +74,7 @@ struct RefusalFinder {
     reuses_alias: bool,
     nests_aggregate: bool,
     has_illegal_data: bool,
+    has_escape_outside_terms: bool,
     /// Each with how often its EXISTS uses it.
     bound_in_exists: Vec<(Var, usize)>,
 }
@@ -80,6 +82,10 @@ struct RefusalFinder {
 impl Visit for RefusalFinder {
     fn prologue(&mut self, prologue: &Prologue) {
         self.version.clone_from(&prologue.version);
+    }
+
+    fn spelling(&mut self, spelling: &Spelling) {
+        self.has_escape_outside_terms = spelling.escape_outside_terms;
     }
 
     fn operation(&mut self, operation: &Operation) {

@@ -61,6 +61,8 @@ pub struct Spelling {
     pub local_names: LocalNames,
     /// `!!a` for `!(!a)`, and `!-a` for `!(-a)`, which only SPARQL 1.2 allows.
     pub bare_negation: bool,
+    /// The text had a `\u` escape outside strings and IRIs, which only SPARQL 1.1 allows. It is never printed.
+    pub escape_outside_terms: bool,
     pub variations: Variations,
 }
 

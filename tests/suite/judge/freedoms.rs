@@ -240,6 +240,8 @@ fn a_store_may_refuse_only_what_the_specification_leaves_in_doubt() {
         ("SELECT (?x AS ?x) { }", Verdict::Note),
         ("VERSION '1.1' ASK { ?s ?p <<( ?a ?b ?c )>> }", Verdict::Note),
         ("VERSION '2.0' ASK { }", Verdict::Note),
+        (r"ASK { ?\u0073 ?p ?o }", Verdict::Note),
+        (r"ASK { ?s <urn:\u0070> '\u006F' }", Verdict::Bug),
         ("VERSION '1.2' ASK { ?s ?p <<( ?a ?b ?c )>> }", Verdict::Bug),
         ("SELECT (1 AS ?x) { MINUS { ?x :p 1 } }", Verdict::Note),
         ("SELECT * { FILTER(?x) BIND(1 AS ?x) }", Verdict::Note),
@@ -258,6 +260,7 @@ fn a_store_may_refuse_only_what_the_specification_leaves_in_doubt() {
 fn a_store_may_refuse_data_that_rdf_forbids_but_not_such_a_template() {
     for (text, verdict) in [
         ("INSERT DATA { 1 :p :a }", None),
+        (r"INSERT DATA { :\u0061 :p :a }", None),
         ("INSERT DATA { <<( :a :p [] )>> :p :a }", None),
         ("INSERT DATA { << 1 :p :b >> :p :a }", None),
         ("DELETE DATA { :a :p <<( :a :p <<( 1 :p :b )>> )>> }", None),

@@ -42,6 +42,7 @@ impl<'a> Unescaped<'a> {
 
     /// Where a token starts that had an escape, and is neither a string nor an IRI.
     pub fn escape_outside_terms(&self) -> Option<usize> {
+        self.offsets.first()?;
         let had_escape = |place: &std::ops::Range<usize>| {
             let next = self.offsets.partition_point(|(end, _)| *end <= place.start);
             self.offsets.get(next).is_some_and(|(end, _)| *end <= place.end)

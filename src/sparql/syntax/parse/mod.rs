@@ -31,7 +31,7 @@ pub(super) use self::lexer::{ESCAPABLE, UNEXPECTED, is_blank_label, number_at_st
 pub use self::lexer::{Token, local_name_for, tokens};
 
 /// Relative IRIs are resolved against `base` until the text declares its own. Only a declared one
-/// enters the prologue. The tree is in the plain spelling, but for its local names and `!!`.
+/// enters the prologue. The tree is in the plain spelling, but for its local names, `!!` and escapes.
 pub fn parse_query(text: &str, base: Option<&str>) -> Result<Query, SyntaxError> {
     lay_out_query(text, base, None).map(|(query, _)| query)
 }
@@ -69,6 +69,8 @@ fn parse<T: Send>(
         let mut parser = Parser::new(&unescaped.text, known);
         let start = parser.start;
         parser.layout.first_token = start;
+        let escape_outside_terms = unescaped.escape_outside_terms();
+        parser.spelling.escape_outside_terms = escape_outside_terms.is_some();
         base.into_iter().try_for_each(|base| parser.set_base(base))?;
         let tree = rule(&mut parser)?;
         if parser.token != Token::End {
@@ -76,7 +78,7 @@ fn parse<T: Send>(
         }
         parser.obey(start, check(&tree))?;
         if parser.version.as_deref().and_then(Edition::labelled) > Some(Edition::V1_1)
-            && let Some(offset) = unescaped.escape_outside_terms()
+            && let Some(offset) = escape_outside_terms
         {
             return fail(offset, "SPARQL 1.2 allows a \\u escape only in a string or an IRI");
         }
