@@ -23,7 +23,7 @@ Examples:
 
 Exit codes:
   0 done   1 --check met a new bug, or replay reproduced one   2 bad usage, configuration or input
-  3 a store could not be tested, or nothing was   130 interrupted";
+  3 a store could not be tested, nothing was, or --check met an incomplete run   130 interrupted";
 
 /// Finds wrong answers in RDF stores and Cypher engines.
 ///
@@ -170,7 +170,7 @@ pub struct CompareArguments {
     pub old: String,
     /// The store that you move to
     pub new: String,
-    /// Your queries: .rq files, RDF, Markdown, tables or logs, a folder of them, or - for standard input; repeatable
+    /// Your queries: .rq or .cypher files, RDF, Markdown, tables or logs, a folder of them, or - for standard input; repeatable
     #[arg(long, value_name = "PATH", required = true)]
     pub queries: Vec<PathBuf>,
     /// The rewritten texts for NEW, under the same names as in --queries; repeatable

@@ -64,7 +64,7 @@ impl StoreFlags {
 
 #[derive(Args, Clone, Debug)]
 pub struct DataFlags {
-    /// Your own data: an RDF file, perhaps .gz, .bz2 or .zst, a folder of them, or - for standard input; repeatable
+    /// Your own data: an RDF file, perhaps .gz, .bz2 or .zst, a .cypher file, a folder of them, or - for standard input; repeatable
     #[arg(long, value_name = "PATH")]
     pub data: Vec<PathBuf>,
     /// The format of --data, where its name does not tell or is wrong
@@ -119,7 +119,7 @@ pub struct WorkFlags {
     without: Vec<String>,
     #[command(flatten)]
     data: DataFlags,
-    /// Your own queries: .rq files, RDF, Markdown, tables or logs, a folder of them, or - for standard input; repeatable
+    /// Your own queries: .rq or .cypher files, RDF, Markdown, tables or logs, a folder of them, or - for standard input; repeatable
     #[arg(long, value_name = "PATH")]
     queries: Vec<PathBuf>,
     /// The kind of the files that --queries names, where their names do not tell
@@ -225,7 +225,7 @@ impl OracleFlags {
 #[command(next_help_heading = "Continuous integration")]
 #[serde(default)]
 pub struct GateFlags {
-    /// Exit with 1 if there is a bug that the baseline does not list
+    /// Exit with 1 if there is a bug that the baseline does not list, and else with 3 if the run is incomplete
     #[arg(long)]
     pub check: bool,
     /// A file of known findings

@@ -30,4 +30,4 @@ pub use results::{FileVerdict, TestResults};
 pub use round_log::{Extent, RoundLog, RoundResult};
 pub use state::CampaignState;
 pub use stores::{OpenStore, StoreKinds, StoreUse};
-pub use workload::{CommandError, RoundSource, number_width, write_generated};
+pub use workload::{CommandError, RoundSource, number_width, unsent_updates, write_generated};

@@ -48,13 +48,35 @@ pub trait RoundSource<L: StoreKinds>: Sized + Send + Sync + 'static {
         &[]
     }
     /// Those, and all else that the user asked for and these stores will not get.
-    fn never_sent(&self, _targets: &[Arc<L::Target>]) -> Vec<Untested> {
-        self.unreadable().to_vec()
-    }
+    fn never_sent(&self, targets: &[Arc<L::Target>]) -> Vec<Untested>;
     /// The user's files that the time budget kept from every round.
     fn sent_too_late(&self, _summary: &Summary) -> Vec<Untested> {
         Vec::new()
     }
+}
+
+/// The updates that the user asked for and does not get: the `own` ones by name, and those of `--update-num`.
+/// `refusing` are the stores that take none, each with why.
+pub fn unsent_updates<'a>(
+    plan: &Plan,
+    mut own: Vec<String>,
+    refusing: impl Iterator<Item = (&'a str, &'a str)>,
+) -> Vec<Untested> {
+    let mut untested = Vec::new();
+    if plan.updates.is_some_and(|count| count > 0) {
+        let name = "--update-num".to_owned();
+        if plan.own_queries.is_empty() {
+            own.push(name);
+        } else {
+            let reason = "no updates are generated beside --queries".to_owned();
+            untested.push(Untested { name, store: None, reason });
+        }
+    }
+    for (store, reason) in refusing {
+        let on_store = |name| Untested { name, store: Some(store.into()), reason: reason.into() };
+        untested.extend(own.iter().cloned().map(on_store));
+    }
+    untested
 }
 
 /// For [`RoundSource::write_round`].

@@ -2,7 +2,7 @@
 
 use super::evaluator::{Evaluator, Row};
 use super::halt::{Evaluated, Halt};
-use crate::cypher::syntax::{Clause, Colours, Expr, Freedom, Id, Part, Value, digest};
+use crate::cypher::syntax::{Clause, Colours, Freedom, Id, Part, Value, digest};
 
 impl Evaluator {
     /// Runs a clause that writes. It is also run with each row first and each row last, forwards and

@@ -1,13 +1,16 @@
 //! The workload as the runner sees it.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::play::play_round;
 use super::workload::Workload;
 use crate::cypher::judge::Cypher;
+use crate::cypher::store::Target;
 use crate::finding::{Notation, Summary, Untested};
 use crate::language::{
-    CampaignState, CommandError, Plan, RoundResult, RoundSource, number_width, write_generated,
+    CampaignState, CommandError, OpenStore, Plan, RoundResult, RoundSource, number_width, unsent_updates,
+    write_generated,
 };
 
 impl RoundSource<Cypher> for Workload {
@@ -55,6 +58,14 @@ impl RoundSource<Cypher> for Workload {
 
     fn unreadable(&self) -> &[Untested] {
         &self.unreadable
+    }
+
+    fn never_sent(&self, targets: &[Arc<Target>]) -> Vec<Untested> {
+        const WHY: &str = "updates are off for this store; `updates = true` turns them on";
+        let writes = self.own.iter().flatten().filter(|(_, query)| query.writes());
+        let writes = writes.map(|(name, _)| name.display().to_string()).collect();
+        let refusing = targets.iter().filter(|it| !it.tests_updates()).map(|it| (&*it.info().name, WHY));
+        [self.unreadable.clone(), unsent_updates(&self.plan, writes, refusing)].concat()
     }
 
     fn sent_too_late(&self, summary: &Summary) -> Vec<Untested> {

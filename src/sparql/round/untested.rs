@@ -5,33 +5,22 @@ use std::sync::Arc;
 use super::own_queries::name_of;
 use super::workload::Workload;
 use crate::finding::{Summary, Untested};
+use crate::language::unsent_updates;
 use crate::sparql::store::Target;
 
 /// What is known at the start.
 pub fn never_sent(workload: &Workload, targets: &[Arc<Target>]) -> Vec<Untested> {
-    let mut untested: Vec<_> = workload.own.iter().flat_map(|own| &own.untested).cloned().collect();
-    let mut updates: Vec<_> =
-        workload.own.iter().flat_map(|own| &own.updates).map(|update| update.place.to_string()).collect();
-    if workload.plan.updates.is_some_and(|count| count > 0) {
-        let name = "--update-num".to_owned();
-        if workload.own.is_some() {
-            let reason = "no updates are generated beside --queries".to_owned();
-            untested.push(Untested { name, store: None, reason });
-        } else {
-            updates.push(name);
-        }
-    }
-    for target in targets.iter().filter(|target| !target.tests_updates() || target.is_read_only()) {
-        let reason = match target.is_read_only() {
-            true => "the store is read-only",
-            false => "updates are off for this store; `updates = true` and an `update` URL turn them on",
-        };
-        let store = Some(target.info().name.clone());
-        let on_store =
-            |name: &String| Untested { name: name.clone(), store: store.clone(), reason: reason.into() };
-        untested.extend(updates.iter().map(on_store));
-    }
-    untested
+    let updates = workload.own.iter().flat_map(|own| &own.updates).map(|update| update.place.to_string());
+    let refusing =
+        targets.iter().filter(|target| !target.tests_updates() || target.is_read_only()).map(|target| {
+            let reason = match target.is_read_only() {
+                true => "the store is read-only",
+                false => "updates are off for this store; `updates = true` and an `update` URL turn them on",
+            };
+            (target.info().name.as_str(), reason)
+        });
+    let unreadable = workload.own.iter().flat_map(|own| &own.untested).cloned();
+    unreadable.chain(unsent_updates(&workload.plan, updates.collect(), refusing)).collect()
 }
 
 /// The user's files that the time budget kept from every round.

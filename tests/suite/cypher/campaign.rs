@@ -56,7 +56,7 @@ fn own(here: &Workspace, graph: &str, query: &str) -> Plan {
     here.write("graph.cypher", graph);
     here.write("query.cypher", query);
     let (data, own_queries) = (vec![here.path("graph.cypher")], vec![here.path("query.cypher")]);
-    Plan { data, own_queries, allow_updates: true, ..small() }
+    Plan { data, own_queries, allow_updates: true, updates: None, ..small() }
 }
 
 #[test]
@@ -148,4 +148,15 @@ fn the_stores_own_answers_show_a_fault_without_the_referee() {
     let stores = vec![faulty(), target("right", || Engine::new(&[]))];
     let (run, _) = campaign(stores, &Plan { oracles: Oracle::Differential.into(), ..plan }, None);
     assert!(run.findings().next().unwrap().1.is_undecided());
+}
+
+#[test]
+fn writes_that_were_asked_for_and_not_sent_leave_the_run_incomplete() {
+    let here = Workspace::new();
+    for (updates, untested) in [(Some(4), vec!["--update-num"]), (None, vec![])] {
+        let plan = Plan { updates, ..own(&here, "CREATE (:A)", "MATCH (a) RETURN count(*) AS n") };
+        let (run, _) = campaign(vec![target("one", || Engine::new(&[]))], &plan, None);
+        assert_eq!(Vec::from_iter(run.summary.tally.untested.iter().map(|it| &it.name)), untested);
+        assert_eq!(run.summary.complete, untested.is_empty());
+    }
 }
