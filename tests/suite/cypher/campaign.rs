@@ -152,7 +152,7 @@ fn the_stores_own_answers_show_a_fault_without_the_referee() {
 
 #[test]
 fn writes_that_were_asked_for_and_not_sent_leave_the_run_incomplete() {
-    let here = Workspace::new();
+    let here = Workspace::default();
     for (updates, untested) in [(Some(4), vec!["--update-num"]), (None, vec![])] {
         let plan = Plan { updates, ..own(&here, "CREATE (:A)", "MATCH (a) RETURN count(*) AS n") };
         let (run, _) = campaign(vec![target("one", || Engine::new(&[]))], &plan, None);

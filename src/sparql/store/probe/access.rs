@@ -8,7 +8,7 @@ use crate::server::{Diagnostics, FailureKind, Halt, RequestError, RunId, Symptom
 use crate::sparql::store::backend::Backend;
 use crate::sparql::store::config::Usage;
 use crate::sparql::store::http::{
-    Endpoint, HttpDataset, Loader, Marker, OfflineDataset, Server, Survey, Untaken, graph_label,
+    Endpoint, HttpDataset, Loader, Marker, Server, Survey, Untaken, graph_label,
 };
 use crate::sparql::store::traits::Traits;
 use crate::sparql::store::write_guard::Scope;
@@ -227,7 +227,7 @@ pub fn establish_offline(
         .map_err(|problem| access_problem("reach", problem, diagnostics))?;
     diagnostics.good("reach", endpoint.public_url(Some(&endpoint.routes.query)).unwrap_or_default());
     diagnostics.good("loading", "offline: the server is started anew for each dataset");
-    let backend = OfflineDataset { endpoint: endpoint.clone(), loader: loader.clone() };
+    let backend = HttpDataset::offline(endpoint.clone(), loader.clone());
     let traits = Fixture::for_own_store(&backend, prefix).probe(true, false, remote.max_rows, diagnostics)?;
     Ok(Access { endpoint, creates: false, is_scratch: true, traits, marker: None })
 }
