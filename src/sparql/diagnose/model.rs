@@ -2,7 +2,9 @@
 
 use super::rule::Rule;
 use crate::sparql::referee::{CallResult, Callee, Datum};
-use crate::sparql::syntax::{Case, Query, Step, Variation, XSD, parse_query, parse_trig, parse_update};
+use crate::sparql::syntax::{
+    Case, Query, Step, Variation, Variations, XSD, parse_query, parse_trig, parse_update,
+};
 
 pub struct Model {
     /// Stable: it is the `cause` and the id of a finding, and baselines store it.
@@ -11,7 +13,8 @@ pub struct Model {
     pub title: &'static str,
     /// Of the witness, in TriG. Here and below, `:` and `xsd:` are declared.
     pub(super) data: &'static str,
-    /// The query or update of the witness. A first line `#name` names a variation that it is to be sent with.
+    /// The query or update of the witness. A first line `#name` names a variation that it is to be sent with,
+    /// and `#name 1` its second form.
     pub(super) text: &'static str,
     /// A query that is equivalent to the witness and avoids the fault; empty to have rd2 look for one.
     /// A model of a failure needs it, to show that the trigger makes the difference.
@@ -52,8 +55,11 @@ impl Model {
             .map(Step::Query)
             .or_else(|_| parse_update(&text, None).map(Step::Update))
             .expect("a test parses every witness");
-        let variation = self.text.lines().next().and_then(|line| Variation::named(line.strip_prefix('#')?));
-        let step = step.with_variations(variation.into_iter().collect());
+        let mut words = self.text.lines().next().unwrap_or_default().split(' ');
+        let variation = words.next().and_then(|word| Variation::named(word.strip_prefix('#')?));
+        let mut variations = Variations::from_iter(variation);
+        variations.variant = variation.and(words.next()).and_then(|it| it.parse().ok()).unwrap_or(0);
+        let step = step.with_variations(variations);
         Case { data: parse_trig(&data).expect("a test parses every witness"), steps: vec![step] }
     }
 

@@ -80,7 +80,7 @@ impl Faults {
         for (model, site) in &self.sites {
             let Prediction::AtSites(rule) = model.prediction else { return None };
             step = match site {
-                Some(site) => rule.at_each_site(&step).into_iter().nth(*site)?,
+                Some(site) => rule.at_site(&step, *site)?,
                 None => rule.everywhere(&step)?,
             };
         }

@@ -119,7 +119,7 @@ impl Profile {
         let is_earlier = |model: &&Model| faults.sites.last().is_some_and(|(last, _)| last != model);
         for model in self.models().skip_while(is_earlier) {
             let Prediction::AtSites(rule) = model.prediction else { continue };
-            let sites = rule.at_each_site(&step).len();
+            let sites = rule.count_sites(&step);
             choices.extend((0..sites).map(|site| (model, Some(site))));
             choices.extend((sites > 1).then_some((model, None)));
         }

@@ -66,23 +66,45 @@ impl Rule {
         }
     }
 
-    /// The step as rewritten at each single site.
-    pub fn at_each_site(self, step: &Step) -> Vec<Step> {
+    /// How many places there are at which it alone may apply.
+    pub fn count_sites(self, step: &Step) -> usize {
+        let mut count = 0;
+        self.for_each_site(step, &mut |_| count += 1);
+        count
+    }
+
+    /// The step as rewritten at that one of them.
+    pub fn at_site(self, step: &Step, site: usize) -> Option<Step> {
+        let (mut sites, mut found) = (0.., None);
+        self.for_each_site(step, &mut |rewritten| {
+            if sites.next() == Some(site) {
+                found = Some(rewritten());
+            }
+        });
+        found
+    }
+
+    fn for_each_site(self, step: &Step, visit: SiteVisitor) {
         match self {
-            Rule::Expr(rule) => replace_each(step, &|expr| Vec::from_iter(rule(expr, step))),
-            Rule::Path(rule) => replace_each(step, &|path| Vec::from_iter(rule(path))),
-            Rule::Triple(rule) => replace_each(step, &|element| {
-                Vec::from_iter(as_triple(element).and_then(|it| rule(&it, step)))
-            }),
-            Rule::Element(rule) => replace_each(step, &|group| under_each_plan(group, rule)),
-            Rule::Step(rule) => Vec::from_iter(rule(step)),
+            Rule::Expr(rule) => replace_each(step, &|expr| Vec::from_iter(rule(expr, step)), visit),
+            Rule::Path(rule) => replace_each(step, &|path| Vec::from_iter(rule(path)), visit),
+            Rule::Triple(rule) => replace_each(
+                step,
+                &|element| Vec::from_iter(as_triple(element).and_then(|it| rule(&it, step))),
+                visit,
+            ),
+            Rule::Element(rule) => replace_each(step, &|group| under_each_plan(group, rule), visit),
+            Rule::Step(rule) => rule(step).iter().for_each(|whole| visit(&|| whole.clone())),
             Rule::Select(rule) => {
-                let inner = replace_each(step, &|element| Vec::from_iter(in_subquery(element, rule)));
-                at_top(step, rule).into_iter().chain(inner).collect()
+                at_top(step, rule).iter().for_each(|whole| visit(&|| whole.clone()));
+                replace_each(step, &|element| Vec::from_iter(in_subquery(element, rule)), visit);
             }
         }
     }
 }
+
+/// Gets a way to make the step as rewritten at a site, since most are only counted.
+type SiteVisitor<'a> = &'a mut dyn FnMut(&dyn Fn() -> Step);
 
 fn at_each_element(group: &Group, rule: fn(Position) -> Option<Group>) -> Option<Group> {
     let mut changed = None::<Group>;
@@ -166,15 +188,16 @@ fn replace_all<T: Site>(step: &Step, rule: &dyn Fn(&T) -> Option<T>) -> Option<S
     Some(changed)
 }
 
-fn replace_each<T: Site>(step: &Step, rule: &dyn Fn(&T) -> Vec<T>) -> Vec<Step> {
-    let (mut steps, mut position) = (Vec::new(), 0);
+fn replace_each<T: Site>(step: &Step, rule: &dyn Fn(&T) -> Vec<T>, visit: SiteVisitor) {
+    let mut position = 0;
     T::each(step, &mut |part| {
         for replacement in rule(part) {
-            let mut changed = step.clone();
-            change_nth(&mut changed, position, &|_: &T| Some(replacement.clone()));
-            steps.push(changed);
+            visit(&|| {
+                let mut changed = step.clone();
+                change_nth(&mut changed, position, &|_: &T| Some(replacement.clone()));
+                changed
+            });
         }
         position += 1;
     });
-    steps
 }

@@ -11,7 +11,7 @@ pub fn groups_with_a_site(model: &Model, query: &Query) -> Vec<Query> {
     Group::each(query, &mut |group| {
         let form = Form::Select(Projection::default());
         let part = Query { form, body: group.clone().into(), ..query.clone() };
-        let has_site = !rule.at_each_site(&normalise(Step::Query(part.clone()))).is_empty();
+        let has_site = rule.count_sites(&normalise(Step::Query(part.clone()))) > 0;
         parts.extend((has_site && part.validate().is_ok()).then_some(part));
     });
     parts.sort_by_cached_key(|part| part.to_string().len());

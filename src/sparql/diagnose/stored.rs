@@ -35,8 +35,7 @@ pub fn models_that_predict(case: &Case, mismatch: &Mismatch) -> Vec<&'static Mod
     let predicts = |model: &&'static Model| match model.prediction {
         Prediction::Failure(has_trigger) => mismatch.kind == Kind::Error && has_trigger(step),
         Prediction::AtSites(rule) => {
-            let sites =
-                Faults::default().at_sites(step).map_or(0, |(step, _)| rule.at_each_site(&step).len());
+            let sites = Faults::default().at_sites(step).map_or(0, |(step, _)| rule.count_sites(&step));
             (0..sites).any(|site| gives_it(Faults { sites: vec![(*model, Some(site))], ..Faults::default() }))
         }
         _ => gives_it(Faults { models: vec![*model], ..Faults::default() }),

@@ -1,8 +1,8 @@
 //! Faults in where and how a FILTER is applied.
 
 use crate::sparql::diagnose::build::{
-    as_assignment, as_equality, as_subquery, braced, call, has, hidden_var, is_filter, is_sliced, lateral,
-    mentions, operands_of, values,
+    as_assignment, as_equality, as_subquery, braced, call, has, hidden_var, is_filter, is_joined, is_sliced,
+    lateral, mentions, operands_of, values,
 };
 use crate::sparql::diagnose::model::{Model, Prediction};
 use crate::sparql::diagnose::rule::{Position, Rule};
@@ -87,6 +87,14 @@ pub const MODELS: &[Model] = &[
                 .then(|| Expr::Term(Term::boolean(*negated)))
         })),
     },
+    Model {
+        name: "maybe-unbound-taken-as-bound",
+        title: "A FILTER is applied right after a BIND, UNION or nested group that may leave its variable to a later pattern",
+        data: ":a :p :b .",
+        text: "SELECT * { { SELECT ?x {} } ?x :p ?y FILTER (BOUND(?x)) }",
+        workaround: "",
+        prediction: Prediction::AtSites(Rule::Element(filters_after_nested)),
+    },
 ];
 
 /// The sides of the first conjunct of a filter that `is_wanted`, and the other conjuncts as filters.
@@ -163,9 +171,20 @@ fn filters_moved_up(at: Position, vars: &[Var]) -> Option<Group> {
     let known = [at.left_vars(), vars.to_vec()].concat();
     let [moved, before, after] = take_filters(at, |it| reads_only(it, &known) && mentions(it, vars))?;
     let at = Position { before: &before, after: &after, ..at };
-    if moved.iter().all(|filter| reads_only(filter, vars)) {
+    if is_joined(at.element) && moved.iter().all(|filter| reads_only(filter, vars)) {
         return Some(at.holding([braced([vec![at.element.clone()], moved].concat())]));
     }
     let early = braced([at.left(), vec![at.element.clone()], moved].concat());
     (!after.iter().all(is_filter)).then(|| at.starting_with(early))
+}
+
+fn filters_after_nested(at: Position) -> Option<Group> {
+    use Element::{Bind, Select, Union};
+    if !matches!(at.element, Bind(..) | Union(_) | Select(_) | Element::Group(_)) {
+        return None;
+    }
+    let mut vars = Vec::new();
+    at.element.add_to_scope(&mut vars);
+    let is_met_later = at.after.iter().any(|it| is_joined(it) && mentions(it, &vars));
+    is_met_later.then(|| filters_moved_up(at, &vars))?
 }

@@ -101,6 +101,44 @@ pub const MODELS: &[Model] = &[
         workaround: "",
         prediction: Prediction::Always(Rule::Select(booleans_as_integers)),
     },
+    Model {
+        name: "round-through-integer",
+        title: "ROUND of a float or double gives no more than a machine integer holds",
+        data: "",
+        text: "SELECT (ROUND(1e20) AS ?x) {}",
+        workaround: "SELECT (FLOOR(1e20 + 0.5) AS ?x) {}",
+        prediction: Prediction::Value(|callee, arguments| {
+            let (Callee::Builtin(Builtin::Round), [source]) = (callee, arguments) else { return None };
+            let Number { kind, double, .. } = *source.number().filter(|it| it.is_floating())?;
+            let held = if kind == Xsd::Float { f64::from(double as i32) } else { double as i64 as f64 };
+            let held = Number::floating(held, kind);
+            (held.double != double.trunc()).then(|| CallResult::Value(Datum::of_number(held)))
+        }),
+    },
+    Model {
+        name: "round-half-away-from-zero",
+        title: "ROUND takes a negative decimal that ends in .5 down instead of up",
+        data: "",
+        text: "SELECT (ROUND(-1.5) AS ?x) {}",
+        workaround: "SELECT (FLOOR(-1.5 + 0.5) AS ?x) {}",
+        prediction: Prediction::Value(|callee, arguments| {
+            let (Callee::Builtin(Builtin::Round), [source]) = (callee, arguments) else { return None };
+            let text = source.number().filter(|it| !it.is_floating())?.plain();
+            (text.starts_with('-') && text.ends_with(".5"))
+                .then(|| call(Callee::Builtin(Builtin::Floor), arguments, None))
+        }),
+    },
+    Model {
+        name: "double-cast-to-false",
+        title: "A float or double other than NaN is false when it is cast to a boolean",
+        data: "",
+        text: "SELECT (xsd:boolean(1e0) AS ?x) {}",
+        workaround: "SELECT (!(!1e0) AS ?x) {}",
+        prediction: Prediction::Value(|callee, arguments| {
+            let (Callee::Cast(Xsd::Boolean), [source]) = (callee, arguments) else { return None };
+            source.number().filter(|it| it.is_floating())?.is_true().then_some(CallResult::Boolean(false))
+        }),
+    },
 ];
 
 /// Arithmetic that is done in decimals.

@@ -76,6 +76,18 @@ pub const MODELS: &[Model] = &[
             has_token(step, |token, _, rest| token.is_word(&["COALESCE", "CONCAT"]) && !rest.starts_with('('))
         }),
     },
+    Model {
+        name: "second-semicolon-refused",
+        title: "Two semicolons in a row are refused",
+        data: "",
+        text: "#dangling-semicolon 1\nSELECT * { ?x :p ?y }",
+        workaround: "SELECT * { ?x :p ?y }",
+        prediction: Prediction::Failure(|step| {
+            has_token(step, |token, _, rest| {
+                *token == Token::Symbol(";") && tokens(rest).next().is_some_and(|(next, _)| next == *token)
+            })
+        }),
+    },
 ];
 
 /// In the places where two terms may follow each other.
