@@ -4,6 +4,8 @@ use crate::finding::Verdict;
 use crate::report::Citation;
 use crate::sparql::generate::{Feature, Features};
 use crate::sparql::record::Finding;
+use crate::sparql::referee::{Budget, DateOperations, Freedom, Quirks, Referee};
+use crate::sparql::syntax::Case;
 
 /// Each document's name in a section, its full name and its address. SPARQL 1.1 Query goes unnamed.
 const DOCUMENTS: [(&str, &str, &str); 7] = [
@@ -15,6 +17,18 @@ const DOCUMENTS: [(&str, &str, &str); 7] = [
     ("RDF 1.1 Concepts ", "RDF 1.1 Concepts", "https://www.w3.org/TR/rdf11-concepts/"),
     ("", "SPARQL 1.1 Query", "https://www.w3.org/TR/sparql11-query/"),
 ];
+
+/// SPARQL itself leaves the answer open then, so the reader must be told why it is a bug.
+fn rests_on_date_operations(case: &Case) -> bool {
+    let is_open = |query, date_operations| {
+        let referee = Referee::new(&case.data, Quirks { date_operations, ..Quirks::default() });
+        referee.expect(query, Budget::GENERATED).is_ok_and(|expected| {
+            expected.freedoms.contains(Freedom::Extension)
+                || expected.freedoms.contains(Freedom::UnknownEquality)
+        })
+    };
+    case.query().is_some_and(|it| is_open(it, DateOperations::default()) && !is_open(it, DateOperations::ALL))
+}
 
 pub fn citations(finding: &Finding) -> Vec<Citation> {
     let mut cited: Vec<(&str, Vec<String>)> = Vec::new();
@@ -32,6 +46,13 @@ pub fn citations(finding: &Finding) -> Vec<Citation> {
         };
         let telling = used.iter().filter(|feature| !is_implied(*feature));
         telling.for_each(|feature| cite(feature.section(), feature.label()));
+        if rests_on_date_operations(&finding.case) {
+            cite(
+                "§17.3.1",
+                "this store extends the operators to dates; one that does not gives an error".into(),
+            );
+            cite("F&O §8, §9", "durations, dates and times".into());
+        }
     }
     if cited.is_empty() && finding.signature.verdict == Verdict::Bug {
         cited.push(match finding.case.steps.is_empty() {
