@@ -130,10 +130,10 @@ impl<'a, L: Triage> Checker<'a, L> {
         let mut memory =
             if is_shared { self.memories.remove(&key).unwrap_or_default() } else { Memory::default() };
         let limit = self.spent.saturating_add(self.settings.case_budget);
-        self.store_set.set_hasty(self.store, mismatch.kind == Kind::Hang);
+        self.store_set.set_reducing(self.store, Some(mismatch.kind));
         let mut test = StoreTest { checker: self, criterion, like: mismatch.clone(), limit, shuns_padding };
         let reduced = reduce(case, mismatch, &mut test, &mut memory);
-        self.store_set.set_hasty(self.store, false);
+        self.store_set.set_reducing(self.store, None);
         if is_shared {
             self.memories.insert(key, memory);
         }

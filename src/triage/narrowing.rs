@@ -19,6 +19,12 @@ impl<L: Triage> Checker<'_, L> {
         {
             self.move_if_failing(pending, alone, |_| true);
         }
+        // Each format's writer has other words for one fault.
+        if pending.mismatch.kind == Kind::Error
+            && let Some(usual) = L::in_usual_format(&pending.case())
+        {
+            self.move_if_failing(pending, usual, |_| true);
+        }
         if self.may_go_to_referee(pending.oracle) {
             let mut case = pending.case();
             for query in self.try_case(&case, pending.oracle, &pending.mismatch).related {

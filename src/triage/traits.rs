@@ -2,7 +2,7 @@
 //! language can go without.
 
 use super::check_result::CheckResult;
-use crate::finding::{CaseOf, FeatureNames, Mismatch, Oracles, Outcome};
+use crate::finding::{CaseOf, FeatureNames, Kind, Mismatch, Oracles, Outcome};
 use crate::reduce::Edits;
 use crate::server::StoreInfo;
 
@@ -49,6 +49,10 @@ pub trait Triage: Edits {
     }
     /// On the data that the earlier steps leave.
     fn last_step_alone(_case: &CaseOf<Self>) -> Option<CaseOf<Self>> {
+        None
+    }
+    /// With its answer in the store's usual format; `None` if it asks for no other.
+    fn in_usual_format(_case: &CaseOf<Self>) -> Option<CaseOf<Self>> {
         None
     }
     /// Without the slice of its answer; `None` if it has none.
@@ -131,8 +135,9 @@ pub trait Leases<L: Triage> {
     fn renew(&mut self, _store: usize) -> bool {
         false
     }
-    /// Shortens the time limit while a hang is reduced.
-    fn set_hasty(&mut self, _store: usize, _is_hasty: bool) {}
+    /// Says which kind of failure is being reduced. A hang or a crash then needs no second try, since the reduced
+    /// case is confirmed.
+    fn set_reducing(&mut self, store: usize, kind: Option<Kind>);
     /// Whether the mismatch relies on something that rd2 added to the data, which a reader would not see.
     fn shows_padding(&self, _store: usize, _case: &CaseOf<L>, _mismatch: &Mismatch<L>) -> bool {
         false

@@ -9,7 +9,7 @@ use super::test_query::{TestQuery, last_step_alone};
 use crate::cypher::diagnose::{Model, Profile};
 use crate::cypher::judge::{Case, Cypher, Observed, judge};
 use crate::cypher::store::{Lease, Target};
-use crate::finding::{Oracle, Oracles, Outcome, StoreResult};
+use crate::finding::{Kind, Oracle, Oracles, Outcome, StoreResult};
 use crate::language::OpenStore;
 use crate::server::{RequestError, StoreInfo};
 use crate::triage::{CheckResult, Checked, Explanation, Leases};
@@ -156,7 +156,7 @@ impl Leases<Cypher> for StoreSet {
         self.leases[store].distrust();
     }
 
-    fn set_hasty(&mut self, store: usize, is_hasty: bool) {
-        self.leases[store].is_hasty = is_hasty;
+    fn set_reducing(&mut self, store: usize, kind: Option<Kind>) {
+        self.leases[store].is_hasty = kind == Some(Kind::Hang);
     }
 }

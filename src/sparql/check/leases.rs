@@ -4,7 +4,7 @@ use super::CheckResult;
 use super::store_handle::StoreHandle;
 use super::store_set::StoreSet;
 use super::test_query::TestQuery;
-use crate::finding::Oracles;
+use crate::finding::{Kind, Oracles};
 use crate::server::StoreInfo;
 use crate::sparql::diagnose::{Explanation, Profile, wrong_calls};
 use crate::sparql::edits::is_same_answer;
@@ -112,8 +112,8 @@ impl Leases<Sparql> for StoreSet {
         self.handles[store].renew()
     }
 
-    fn set_hasty(&mut self, store: usize, is_hasty: bool) {
-        self.handles[store].lease.set_hasty(is_hasty);
+    fn set_reducing(&mut self, store: usize, kind: Option<Kind>) {
+        self.handles[store].lease.set_reducing(kind);
     }
 
     /// That is the triple that pads an empty graph of a confined store.

@@ -11,7 +11,7 @@ use crate::sparql::generate::{Feature, Metamorphic, relations};
 use crate::sparql::judge::{Mismatch, Sparql};
 use crate::sparql::record::Outcome;
 use crate::sparql::referee::{Budget, Quirks, Referee};
-use crate::sparql::syntax::{Answer, Case, Dataset, LARGE_DATA, Query, Sizes, Step};
+use crate::sparql::syntax::{Answer, Case, Dataset, LARGE_DATA, Query, Sizes, Step, Variation};
 use crate::triage::{Triage, keep_first};
 
 impl Triage for Sparql {
@@ -78,6 +78,13 @@ impl Triage for Sparql {
 
     fn last_step_alone(case: &Case) -> Option<Case> {
         last_step_alone(case)
+    }
+
+    fn in_usual_format(case: &Case) -> Option<Case> {
+        let (last, setup) = case.steps.split_last()?;
+        let format = last.variations().among(&[Variation::RESULTS, Variation::ANSWERS].concat())?;
+        let last = last.clone().with_variations(last.variations().filtered(|it| it != format));
+        Some(Case { data: case.data.clone(), steps: [setup, &[last]].concat() })
     }
 
     fn unsliced(query: &Query) -> Option<Query> {

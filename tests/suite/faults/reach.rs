@@ -1,6 +1,7 @@
 //! Bugs in dates, spellings, sizes and formats are judged, reduced to what they need, and replayed.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
 use rd2::internals::finding::Oracles;
 use rd2::internals::language::Plan;
@@ -69,7 +70,11 @@ fn a_wrong_date_is_a_bug_only_in_a_store_that_has_the_operation() {
                 _ => Response { body: response.body.replace("2020-02-29", "2020-02-28"), ..response },
             }
         });
-        workspace(&server, "scratch = true", "", query).run("replay --query query.rq").says(verdict);
+        let here = workspace(&server, "scratch = true", "", query);
+        here.run("replay --query query.rq").says(verdict);
+        if has_it {
+            here.run("reduce --query query.rq --out small").says("this store extends the operators to dates");
+        }
     }
 }
 
@@ -186,6 +191,27 @@ fn a_lawful_server_gets_no_bug_in_any_format() {
     let alarms: Vec<_> = new_bugs(&run).iter().map(|bug| finding_text(bug, Style::Plain)).collect();
     assert!(alarms.is_empty(), "{}", alarms.join("\n"));
     assert!(run.summary.tally.features["results-csv"] > 0 && run.summary.tally.features["many-triples"] > 0);
+}
+
+#[test]
+fn an_error_that_each_format_words_differently_is_one_finding() {
+    let server = Server::over(Arc::new(Correct::default()));
+    let formats = Arc::new(Mutex::new(BTreeSet::new()));
+    let refused = formats.clone();
+    server.intercept(move |request, next| {
+        let text = request.query().unwrap_or_default().to_uppercase();
+        if !text.contains("CONSTRUCT") || !text.contains("OFFSET") && !text.contains("OPTIONAL") {
+            return next(request);
+        }
+        let format = request.header("accept").unwrap_or_default().replace(['/', '+', ','], " ");
+        refused.lock().unwrap().insert(format.clone());
+        Response::text(500, format!("java.lang.IllegalStateException: cannot write {format}"))
+    });
+    let without = ["select", "ask", "describe"].map(String::from).to_vec();
+    let plan = Plan { seed: 1, rounds: Some(1), queries: 200, updates: Some(0), without, ..Plan::default() };
+    let run = Subject::behind(server).run(&plan, None);
+    assert!(formats.lock().unwrap().len() > 1);
+    assert_eq!(new_bugs(&run).len(), 1);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Duration;
 
+use rd2::internals::finding::Kind;
 use rd2::internals::server::FailureKind;
 
 use super::*;
@@ -101,6 +102,38 @@ fn a_query_that_kills_the_server_twice_is_a_crash_and_its_neighbours_are_not() {
         assert_eq!(kind(ask(&lease, FAULTY)), FailureKind::Crash);
         assert_usable(&lease);
         assert_usable(&neighbour);
+    });
+}
+
+#[test]
+fn while_a_crash_is_reduced_only_a_request_that_lost_the_server_beside_another_is_sent_again() {
+    let (server, mut lease) = faulty("", |it| it.delivered(Delivery::Die));
+    let mut neighbour = loaded(lease.target(), ":a :p :b .");
+    lease.set_reducing(Some(Kind::Crash));
+    neighbour.set_reducing(Some(Kind::Crash));
+    assert_eq!(kind(supervised(&server, || ask(&lease, FAULTY))), FailureKind::Crash);
+    assert_eq!(server.take_log().iter().filter(|request| mentions(request, "faulty")).count(), 1);
+
+    assert_usable(&lease);
+    assert_usable(&neighbour);
+    let (both_are_sent, is_first) = (std::sync::Barrier::new(2), [true, true].map(AtomicBool::new));
+    server.intercept(move |request, next| {
+        let which = ["faulty", "innocent"].iter().position(|word| mentions(request, word));
+        let is_beside_the_other = which.is_some_and(|which| is_first[which].swap(false, SeqCst));
+        if is_beside_the_other {
+            both_are_sent.wait();
+        }
+        if is_beside_the_other || which == Some(0) {
+            next(request).delivered(Delivery::Die)
+        } else {
+            next(request)
+        }
+    });
+    supervised(&server, || {
+        std::thread::scope(|threads| {
+            threads.spawn(|| assert_eq!(kind(ask(&lease, FAULTY)), FailureKind::Crash));
+            assert_eq!(rows(&neighbour, "SELECT ?innocent { ?s ?p ?innocent }"), [":b"]);
+        });
     });
 }
 

@@ -13,6 +13,7 @@ use super::confine::{self, Names};
 use super::target::Slot;
 use super::write_guard::{self, Scope};
 use super::{Target, support};
+use crate::finding::Kind;
 use crate::runtime::lock;
 use crate::server::{ErrorSource, FailureKind, RequestError, Untestable};
 use crate::sparql::generate::Features;
@@ -42,7 +43,7 @@ pub struct Lease {
     loads: AtomicU64,
     /// How long after its acknowledgement a write may stay invisible.
     lag: Duration,
-    is_hasty: bool,
+    reducing: Option<Kind>,
     /// What went wrong with requests that passed at the second try.
     retried: Mutex<Vec<String>>,
 }
@@ -72,7 +73,7 @@ impl Lease {
             loaded_in: Mutex::default(),
             loads: AtomicU64::default(),
             lag: Duration::ZERO,
-            is_hasty: false,
+            reducing: None,
             retried: Mutex::default(),
         };
         lease.hold(&Arc::default());
@@ -107,9 +108,14 @@ impl Lease {
         self.lag = lag;
     }
 
-    /// While this is on, a query gets part of its time and no second try. Its `Hang` is then only a suspicion.
-    pub fn set_hasty(&mut self, is_hasty: bool) {
-        self.is_hasty = is_hasty;
+    /// While a hang is reduced, a query gets part of its time and no second try. A crash then gets none either,
+    /// unless another request could have caused it. Both are only suspicions.
+    pub fn set_reducing(&mut self, kind: Option<Kind>) {
+        self.reducing = kind;
+    }
+
+    fn is_hasty(&self) -> bool {
+        self.reducing == Some(Kind::Hang)
     }
 
     pub fn note_retried(&self, what: String) {
@@ -233,7 +239,7 @@ impl Lease {
         let answer_kind = AnswerKind::of(query);
         let ask =
             |scale| self.ask(answer_kind, scale, |backend, scale| self.deliver(backend, query, text, scale));
-        let scale = if self.is_hasty { self.scale.hasty() } else { self.scale }.with_most_rows(most_rows);
+        let scale = if self.is_hasty() { self.scale.hasty() } else { self.scale }.with_most_rows(most_rows);
         let failure = match ask(scale) {
             Err(failure) if is_over_a_limit(&failure) => failure,
             answer => return answer,

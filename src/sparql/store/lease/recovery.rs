@@ -4,6 +4,7 @@ use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
 
 use super::{Lease, without_data};
+use crate::finding::Kind;
 use crate::runtime::lock;
 use crate::server::{ErrorSource, FailureKind, RequestError, Untestable};
 use crate::sparql::store::backend::{Backend, Scale, Trouble};
@@ -72,23 +73,34 @@ impl Lease {
                 Failed::Request(failure)
             })
         };
-        let mut result = {
+        let trouble_of =
+            |result: &Result<T, Failed>, after_timeout| result.as_ref().err()?.trouble(after_timeout);
+        let (mut result, trouble, epoch) = {
             let _beside_others = backend.gate().read().unwrap_or_else(PoisonError::into_inner);
-            once(scale)
-        };
-        if let Err(first) = &result
-            && let Some(trouble) = first.trouble(if self.is_hasty { Trouble::Hung } else { Trouble::Slow })
-        {
-            let _alone = backend.gate().write().unwrap_or_else(PoisonError::into_inner);
-            // A write goes on after its client has left, and would change the data of the second try.
-            let treated_as = if is_write && trouble == Trouble::Slow { Trouble::Hung } else { trouble };
-            self.recover(treated_as).map_err(|reason| Failed::Request(reason.into()))?;
-            if trouble == Trouble::Hung {
-                return result;
+            let (epoch, result) = (backend.epoch(), once(scale));
+            let trouble = trouble_of(&result, if self.is_hasty() { Trouble::Hung } else { Trouble::Slow });
+            if trouble == Some(Trouble::Lost) {
+                self.target.lost_requests.fetch_add(1, Ordering::SeqCst);
             }
+            (result, trouble, epoch)
+        };
+        if let (Err(first), Some(trouble)) = (&result, trouble) {
+            let _alone = backend.gate().write().unwrap_or_else(PoisonError::into_inner);
+            // Whichever request kills a server is among those that lose it.
+            let is_only_one_lost = trouble == Trouble::Lost
+                && self.target.lost_requests.fetch_sub(1, Ordering::SeqCst) == 1
+                && backend.epoch() == epoch;
             let seen = what_was_seen(first.failure());
-            result = once(scale.patient());
-            match result.as_ref().err().and_then(|second| second.trouble(Trouble::Hung)) {
+            if !(is_only_one_lost && self.reducing == Some(Kind::Crash)) {
+                // A write goes on after its client has left, and would change the data of the second try.
+                let treated_as = if is_write && trouble == Trouble::Slow { Trouble::Hung } else { trouble };
+                self.recover(treated_as).map_err(|reason| Failed::Request(reason.into()))?;
+                if trouble == Trouble::Hung {
+                    return result;
+                }
+                result = once(scale.patient());
+            }
+            match trouble_of(&result, Trouble::Hung) {
                 Some(trouble) => {
                     if let (
                         Trouble::Lost,
@@ -98,7 +110,7 @@ impl Lease {
                     {
                         crash.message = format!("{}\n{output}", crash.message);
                     }
-                    // The failure is confirmed, whether or not the store comes back.
+                    // The failure stands, whether or not the store comes back.
                     let _ = self.recover(trouble);
                 }
                 None => lock(&self.retried).extend(seen),
