@@ -157,6 +157,6 @@ impl Leases<Cypher> for StoreSet {
     }
 
     fn set_reducing(&mut self, store: usize, kind: Option<Kind>) {
-        self.leases[store].is_hasty = kind == Some(Kind::Hang);
+        self.leases[store].reducing = kind;
     }
 }

@@ -1,5 +1,6 @@
 //! One graph in a store, kept loaded through crashes and hangs.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::age::without_star;
@@ -9,6 +10,7 @@ use super::target::Target;
 use crate::cypher::judge::{Difference, Observed, StoreError, StoreErrorKind, Verdict, compare, isomorphic};
 use crate::cypher::referee::Outcome;
 use crate::cypher::syntax::{Graph, Query, check};
+use crate::finding::Kind;
 use crate::runtime::lock;
 use crate::server::{FailureKind, RequestError, Untestable};
 
@@ -25,7 +27,8 @@ pub struct Lease {
     pub target: Arc<Target>,
     session: Arc<Mutex<Session>>,
     pub requests: u64,
-    pub is_hasty: bool,
+    /// The kind of failure that is being reduced.
+    pub reducing: Option<Kind>,
     /// How many requests lost their connection, and were answered at the second try.
     pub retried: u64,
 }
@@ -33,7 +36,7 @@ pub struct Lease {
 impl Lease {
     pub fn new(target: &Arc<Target>) -> Lease {
         let session = target.server.session();
-        Lease { target: target.clone(), session, requests: 0, is_hasty: false, retried: 0 }
+        Lease { target: target.clone(), session, requests: 0, reducing: None, retried: 0 }
     }
 
     /// What the store then holds, and how that differs.
@@ -84,7 +87,8 @@ impl Lease {
         let (server, usual) = (&*target.server, target.config.options.timeout);
         let unindexed = (!target.config.indexes).then(|| graph.without_indexes());
         let graph = unindexed.as_ref().unwrap_or(graph);
-        let is_hasty = self.is_hasty;
+        let (is_hasty, expects_crash) =
+            (self.reducing == Some(Kind::Hang), self.reducing == Some(Kind::Crash));
         let mut once = |timeout| -> Result<Stored<T>, RequestError> {
             let mut session = lock(&session);
             target.halt.check()?;
@@ -102,23 +106,36 @@ impl Lease {
             session.loaded = Some(loaded);
             Ok(result)
         };
-        let first = {
+        let (first, epoch) = {
             let _beside_others = server.gate.read().unwrap_or_else(PoisonError::into_inner);
-            once(if is_hasty { usual / HASTE } else { usual })?
+            let first = once(if is_hasty { usual / HASTE } else { usual })?;
+            if trouble_of(&first) == Some(StoreErrorKind::ConnectionLost) {
+                server.lost_requests.fetch_add(1, Ordering::SeqCst);
+            }
+            (first, server.epoch())
         };
         let Some(trouble) = trouble_of(&first) else { return conclusive(&target, first) };
         let _alone = server.gate.write().unwrap_or_else(PoisonError::into_inner);
         let recover = || server.recover(&mut lock(&session), &target.halt).map_err(|why| lose(&target, why));
-        recover()?;
-        if is_hasty && trouble == StoreErrorKind::Timeout {
-            return Err(RequestError::timed_out(usual / HASTE));
-        }
-        let second = once(usual * PATIENCE)?;
-        let Some(again) = trouble_of(&second) else {
-            self.retried += u64::from(trouble == StoreErrorKind::ConnectionLost);
-            return conclusive(&target, second);
+        // Whichever request kills a server is among those that lose it.
+        let is_only_one_lost = trouble == StoreErrorKind::ConnectionLost
+            && server.lost_requests.fetch_sub(1, Ordering::SeqCst) == 1
+            && server.epoch() == epoch;
+        let again = if expects_crash && is_only_one_lost {
+            trouble
+        } else {
+            recover()?;
+            if is_hasty && trouble == StoreErrorKind::Timeout {
+                return Err(RequestError::timed_out(usual / HASTE));
+            }
+            let second = once(usual * PATIENCE)?;
+            let Some(again) = trouble_of(&second) else {
+                self.retried += u64::from(trouble == StoreErrorKind::ConnectionLost);
+                return conclusive(&target, second);
+            };
+            again
         };
-        // The failure has recurred, whether or not the server comes back.
+        // The failure stands, whether or not the server comes back.
         let recovery = recover();
         let crash = |output: Option<String>| {
             let message = format!("the server went down\n{}", output.unwrap_or_default());

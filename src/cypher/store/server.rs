@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, RwLock, Weak};
 use std::time::{Duration, Instant};
 
@@ -41,6 +41,8 @@ pub(super) struct Server {
     sessions: Mutex<Vec<Arc<Mutex<Session>>>>,
     /// A second try holds all of it, so that no other request can be the cause of its failure.
     pub gate: RwLock<()>,
+    /// The requests that have lost the server, and still wait to bring it back.
+    pub lost_requests: AtomicUsize,
     epoch: AtomicU64,
     is_closed: AtomicBool,
 }
@@ -107,6 +109,7 @@ impl Server {
             launcher: config.launch.clone().map(launcher),
             sessions: Mutex::default(),
             gate: RwLock::default(),
+            lost_requests: AtomicUsize::new(0),
             epoch: AtomicU64::new(0),
             is_closed: AtomicBool::new(false),
         };
@@ -219,7 +222,8 @@ impl Server {
                 }
                 None => {}
             }
-            halt.sleep(Halt::TICK)?;
+            // A campaign may restart a server thousands of times, and some are back within a tick.
+            halt.sleep((since.elapsed() / 4).clamp(Halt::TICK / 10, Halt::TICK))?;
         }
     }
 

@@ -148,7 +148,7 @@ fn real_falkordb_is_restarted_and_loaded_again_after_it_is_killed_or_ignores_a_t
     let inner = "reduce(t = 0, y IN range(1, 99999) | t + y % 2)";
     let endless = format!("CREATE ({{k: reduce(s = 0, x IN range(1, 99999) | s + x + {inner})}})");
     let server = here.read("pid");
-    lease.is_hasty = true;
+    lease.reducing = Some(rd2::internals::finding::Kind::Hang);
     assert_eq!(
         lease.run(&graph, &parse_query(&endless).unwrap(), &endless).unwrap_err().kind,
         FailureKind::Hang
