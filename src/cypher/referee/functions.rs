@@ -33,9 +33,11 @@ impl Evaluator {
             return Ok(Value::any(open.freedom()));
         }
         if arguments.iter().any(Value::is_null) {
-            // Engines, and releases of one, disagree on whether a null position or bound is an error.
+            // Engines, and releases of one, disagree on whether a null position or bound is an error, and on
+            // whether a null text spares a position its check.
+            let is_no_position = |it: &Value| !matches!(it, Value::Integer(0..));
             let is_position = matches!(function, Function::Left | Function::Right | Function::Substring)
-                && !first.is_null();
+                && rest.iter().any(is_no_position);
             if is_position || function == Function::Range {
                 self.give_up(Freedom::Errors)?;
             }

@@ -64,6 +64,15 @@ fn an_error_is_required_only_where_no_plan_avoids_it() {
         Lawful::Anything(Freedom::Errors)
     ));
     assert!(expect(graph, "MATCH (b:B) WHERE 1 / b.k = 1 RETURN b").may_fail());
+    for (arguments, may_fail) in
+        [("null, null, 0", true), ("null, -1", true), ("'a', null", true), ("null, 0", false)]
+    {
+        assert_eq!(
+            expect(graph, &format!("RETURN substring({arguments}) AS x")).may_fail(),
+            may_fail,
+            "{arguments}"
+        );
+    }
     assert!(!expect(graph, "MATCH (n) RETURN CASE WHEN n.k <> 0 THEN 1 / n.k END AS x").may_fail());
 }
 
