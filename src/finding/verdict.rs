@@ -82,6 +82,11 @@ impl<L: Trees> Mismatch<L> {
         }
     }
 
+    /// Whether a fault model may explain it. A store that could lawfully refuse a query may do so for another reason.
+    pub fn may_have_a_cause(&self) -> bool {
+        self.verdict == Verdict::Bug || self.kind == Kind::Error
+    }
+
     /// The column, its expected value and the store's, if one row differs in just that cell.
     pub fn changed_cell(&self) -> Option<ChangedCell<'_, L>> {
         let ([expected], [got]) = (self.missing.as_slice(), self.extra.as_slice()) else { return None };

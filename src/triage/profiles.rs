@@ -69,7 +69,8 @@ impl<L: Triage> Profiles<L> {
             fatal += usize::from(matches!(mismatch.kind, Kind::Crash | Kind::Hang));
             let mut alone = L::Profile::default();
             L::add_to_profile(&mut alone, model, mismatch);
-            let is_predicted = checker.store_set.explains(checker.store, &alone, (&witness, &result));
+            let is_predicted =
+                result.is_bug() && checker.store_set.explains(checker.store, &alone, (&witness, &result));
             // Any error meets the prediction of an error, so the trigger must be seen to make the difference.
             let is_triggered = is_predicted
                 && (!model.is_of_failure()

@@ -88,7 +88,7 @@ impl<'a, 's, L: Triage> StoreTriage<'a, 's, L> {
     fn diagnose(&mut self, mut pending: PendingCase<'s, L>) {
         let is_refereed = self.checker.settings.referee && pending.oracle == Oracle::Referee;
         if !is_refereed
-            || !pending.is_bug()
+            || !pending.mismatch.may_have_a_cause()
             || pending.is_fatal()
             || pending.steps.is_empty()
             || self.checker.must_stop()
@@ -97,7 +97,7 @@ impl<'a, 's, L: Triage> StoreTriage<'a, 's, L> {
         }
         match self.checker.diagnose(&self.probed.profile, &pending) {
             Diagnosis::Explained(explanation) if !self.checker.settings.keeps_own_cases => {
-                self.explained += 1;
+                self.explained += u64::from(pending.is_bug());
                 self.count_to_causes(&explanation, pending.failing);
                 self.offer_as_sample(
                     &explanation,

@@ -186,6 +186,15 @@ fn a_model_explains_other_forms_of_its_fault() {
 }
 
 #[test]
+fn a_refusal_for_a_known_fault_is_not_put_down_to_a_freedom() {
+    let here = Workspace::default();
+    // A store may refuse this for its FILTER on an alias, but Oxigraph refuses it for its dots.
+    let query = "SELECT (?x AS ?y) { ?x :p :a.b.c FILTER (!BOUND(?y)) }";
+    assert_eq!(causes_found(&here, "oxigraph", ":a :p :b .", query), ["dotted-local-name-refused"]);
+    assert_eq!(here.summary("run")["findings"].as_array().unwrap().len(), 1);
+}
+
+#[test]
 fn a_known_fault_that_shows_only_at_times_is_explained() {
     let (server, is_right) = (Server::start(), AtomicBool::new(false));
     server.intercept(move |request, next| match request.query() {

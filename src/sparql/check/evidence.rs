@@ -8,14 +8,16 @@ use crate::sparql::record::Outcome;
 use crate::sparql::syntax::{Case, Step};
 
 impl StoreHandle {
-    /// `result` is of this store's last check, which was of `case`. `None` unless the referee saw a bug in a step.
+    /// `result` is of this store's last check, which was of `case`. `None` unless the referee saw a bug or
+    /// an error in a step.
     pub fn with_evidence<T>(
         &self,
         case: &Case,
         result: &CheckResult,
         diagnose: impl FnOnce(&Evidence) -> T,
     ) -> Option<T> {
-        let mismatch = result.mismatch().filter(|_| result.is_bug() && result.oracle == Oracle::Referee)?;
+        let mismatch =
+            result.mismatch().filter(|it| it.may_have_a_cause() && result.oracle == Oracle::Referee)?;
         let step = case.steps.last()?;
         let (view, meaning) = match step {
             Step::Query(query) => {
