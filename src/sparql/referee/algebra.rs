@@ -87,6 +87,8 @@ pub(super) struct Select {
     pub grouping: Option<Grouping>,
     pub having: Vec<Expression>,
     pub values: Option<Table>,
+    /// The variables of `values` that are group keys, and are not selected.
+    pub unselected_keys: Vec<Slot>,
     pub extensions: Vec<(Slot, Expression)>,
     /// Whether an extension calls BNODE.
     pub names_blanks: bool,

@@ -76,7 +76,7 @@ freedoms! {
     NestedFilter "nested-filter" Noted "§18.2.2" "a FILTER in doubled braces under OPTIONAL may see the left side";
     ZeroPath "zero-length-path" Noted "§18.4" "a zero-length path starts at a constant that is not in the graph";
     PathCount "path-count" Exact "§18.4" "a negated set or a ? path counts a pair once, or once for each way";
-    TrailingValues "trailing-values" Noted "§18.2.4.3" "trailing VALUES joins before or after the SELECT expressions, and * may leave out its variables";
+    TrailingValues "trailing-values" Noted "§18.2.4.1, §18.2.4.3" "trailing VALUES joins before or after the SELECT expressions, need not restrict an unselected group key, and * may leave out its variables";
     AliasReuse "alias-reuse" Noted "§10.1, §18.2.4.4" "the target of AS is out of scope but used before, which a store may refuse";
     NestedAggregate "nested-aggregate" Noted "§19.8" "an aggregate holds another in a subquery under EXISTS, which a store may refuse";
     DatasetClause "dataset-clause" Noted "§13.2" "FROM names a missing graph, or graphs that share blank nodes";

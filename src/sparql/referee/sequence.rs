@@ -10,7 +10,7 @@ use super::cell::{Cell, Holds, Range as CellRange};
 use super::evaluator::{Evaluated, Evaluator};
 use super::index::Merge;
 use super::order::{Directions, Relation, SortKeys};
-use super::table::{Row, Table};
+use super::table::{Row, Slot, Table};
 use super::{Freedom, Freedoms};
 use crate::sparql::syntax::Duplicates;
 
@@ -153,15 +153,30 @@ impl<'d> Evaluator<'d> {
         if is_open || is_contested && self.reading.pick(2) == 1 {
             let first_fresh = self.fresh_values;
             let extended = self.extend(table.clone(), select, graph)?;
-            late = Some(self.join(&extended, values.clone())?);
+            late = Some(self.join_values(&extended, values, &select.unselected_keys)?);
             self.fresh_values = if is_open { first_fresh } else { self.fresh_values };
         }
         if let Some(late) = late.take_if(|_| !is_open) {
             return Ok(late);
         }
-        let joined = self.join(&table, values.clone())?;
+        let joined = self.join_values(&table, values, &select.unselected_keys)?;
         let early = self.extend(joined, select, graph)?;
         Ok(late.into_iter().fold(early, |early, late| early.or(late, Freedom::TrailingValues)))
+    }
+
+    /// Engines let VALUES restrict any group key, but by the letter of §18.2.4.1 a key has no name after grouping.
+    fn join_values(&mut self, table: &Table, values: &Table, unselected_keys: &[Slot]) -> Evaluated<Table> {
+        let is_contested = !unselected_keys.is_empty();
+        let without_keys = || {
+            let unbind = |row: Row, key: &Slot| row.with(*key, Cell::Unbound);
+            values.rows.iter().map(|row| unselected_keys.iter().fold(row.clone(), unbind)).collect()
+        };
+        if is_contested && self.reading.doubts(Freedom::TrailingValues) {
+            let unrestricted = self.join(table, without_keys())?;
+            return Ok(self.join(table, values.clone())?.or(unrestricted, Freedom::TrailingValues));
+        }
+        let hides_keys = is_contested && self.reading.pick(2) == 1;
+        self.join(table, if hides_keys { without_keys() } else { values.clone() })
     }
 
     fn extend(&mut self, mut table: Table, select: &Select, graph: &Merge<'d>) -> Evaluated<Table> {

@@ -177,12 +177,18 @@ impl Evaluator<'_> {
             Ok((translate(self, &key.expr)?, key.direction == Some(syntax::Direction::Descending)))
         });
         let order = order.collect::<Evaluated<_>>()?;
+        let unselected_keys = body.values.iter().flat_map(|values| &values.vars).filter(|var| {
+            body.group_by.iter().any(|key| key.var() == Some(var))
+                && projection.items.iter().all(|item| item.var != **var)
+        });
+        let unselected_keys = unselected_keys.map(|var| self.slot(var)).collect();
         let size = |count: u64| usize::try_from(count).unwrap_or(usize::MAX);
         Ok(Select {
             pattern,
             grouping,
             having,
             values: body.values.as_ref().map(|values| self.translate_values(values)),
+            unselected_keys,
             extensions,
             names_blanks: projection.items.iter().filter_map(|item| item.expr.as_ref()).any(calls_bnode),
             order,

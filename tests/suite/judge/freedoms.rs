@@ -91,6 +91,8 @@ const EXAMPLES: &[Example] = &[
     (":a :p :b ; :q :b .", "SELECT ?x { :a :p|:q ?x }", &["(:b) (:b)"], &[], &["(:b)"]),
     ("", "SELECT (?x AS ?y) { } VALUES ?x { 1 }", &["(1)"], &["(UNDEF)"], &["(2)"]),
     ("", "SELECT * { } VALUES ?x { 1 2 }", &["(2) (1)"], &["(UNDEF) (UNDEF)"], &["(UNDEF)", "(1) (UNDEF)"]),
+    (":a :p 1, 2 . :b :p 1 .", "SELECT (COUNT(*) AS ?n) { ?x :p ?y } GROUP BY ?x VALUES ?x { :a }", &["(2)"], &["(2) (1)"], &["", "(3)"]),
+    (":a :p 1, 2 . :b :p 1 .", "SELECT ?x { ?x :p ?y } GROUP BY ?x VALUES ?x { :a }", &["(:a)"], &[], &["(:a) (:b)"]),
     ("", "SELECT ?x { } VALUES ?x { 1 }", &["(1)"], &[], &["(UNDEF)"]),
     ("", "SELECT * { OPTIONAL { ?x :p :b } } VALUES ?x { 1 }", &["(1)"], &[], &["(UNDEF)"]),
     ("", "SELECT ?x { BIND(2 AS ?x) { SELECT * { } VALUES ?x { 1 } } }", &[""], &["(2)"], &["(1)"]),
