@@ -112,7 +112,10 @@ impl StoreRun {
         let start = Instant::now();
         let loaded = match lease.target.lacking(&Features::default(), graph) {
             Some(feature) => Err(unsupported(feature)),
-            None => lease.load(graph),
+            None => match lease.load(graph) {
+                Ok(Err(_)) => lease.check_that_it_loads().and_then(|()| lease.load(graph)),
+                loaded => loaded,
+            },
         };
         let (mismatch, difference) = match &loaded {
             Ok(Ok((_, damage))) => (

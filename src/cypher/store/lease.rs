@@ -44,6 +44,24 @@ impl Lease {
         self.try_twice(graph, |_, loaded| Ok((loaded.stored.clone(), loaded.damage.clone())))
     }
 
+    /// A store that refuses even one bare node is out of order, and no graph is to blame. It is restarted if rd2
+    /// started it, and dropped if it still refuses.
+    pub fn check_that_it_loads(&mut self) -> Result<(), RequestError> {
+        let one_node = Graph { nodes: [Default::default()].into(), ..Graph::default() };
+        if self.load(&one_node)?.is_ok() {
+            return Ok(());
+        }
+        let target = self.target.clone();
+        {
+            let _alone = target.server.gate.write().unwrap_or_else(PoisonError::into_inner);
+            let restarted = target.server.restart_if_own(&mut lock(&self.session), &target.halt);
+            restarted.map_err(|why| lose(&target, why))?;
+        }
+        self.load(&one_node)?.map(drop).map_err(|refusal| {
+            lose(&target, Untestable(format!("it refused to load even one node: {}", refusal.message)))
+        })
+    }
+
     /// `text` is the query's. A write is undone.
     pub fn run(&mut self, graph: &Graph, query: &Query, text: &str) -> Reply {
         let (config, columns) = (&self.target.config, check(query).unwrap_or_default());

@@ -180,11 +180,24 @@ impl Server {
         Ok(Recovery::CameBack(output))
     }
 
+    /// The caller holds the whole gate.
+    pub fn restart_if_own(&self, session: &mut Session, halt: &Halt) -> Result<(), Untestable> {
+        if !self.is_own() {
+            return Ok(());
+        }
+        self.epoch.fetch_add(1, Ordering::SeqCst);
+        self.restart()?;
+        self.await_answer(session, self.config.wait, halt)
+    }
+
+    fn is_own(&self) -> bool {
+        self.launcher.as_ref().is_some_and(|launcher| lock(launcher).was_started())
+    }
+
     /// A query that goes on after its timeout holds threads and locks, and would make others seem to hang.
     /// False if the server is lost meanwhile, or must be restarted to end it.
     fn await_rest(&self, session: &mut Session, halt: &Halt) -> Result<bool, Untestable> {
-        let is_own = self.launcher.as_ref().is_some_and(|launcher| lock(launcher).was_started());
-        let since = Instant::now();
+        let (is_own, since) = (self.is_own(), Instant::now());
         loop {
             match self.connection(session).and_then(|connection| connection.is_still_running()) {
                 Ok(false) => return Ok(true),

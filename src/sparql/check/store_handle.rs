@@ -236,6 +236,9 @@ impl StoreHandle {
             // Only the graphs that changed were written, and the server may have lost the others unnoticed.
             let is_wrong = loaded.as_ref().map_or_else(|it| !it.is_inconclusive(), LoadedData::is_wrong);
             if is_wrong && self.target().is_remote() && !self.target().is_read_only() {
+                if loaded.as_ref().is_err_and(|failure| failure.kind == FailureKind::Refused) {
+                    self.lease.check_that_it_loads()?;
+                }
                 self.lease.distrust();
                 let again = self.load_anew(data, as_loaded.clone());
                 if again.as_ref().is_ok_and(|loaded_data| !loaded_data.is_wrong()) {

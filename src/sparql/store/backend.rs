@@ -92,7 +92,7 @@ pub(super) enum Trouble {
     Lost,
     /// One request ran out of time.
     Slow,
-    /// It did so again, alone.
+    /// It did so again, alone, or the store is stuck in another way.
     Hung,
     /// A request was turned away or failed, and so may every other.
     TurnedAway,

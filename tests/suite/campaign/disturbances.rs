@@ -102,6 +102,17 @@ fn a_store_that_fails_every_request_is_out_of_reach() {
 }
 
 #[test]
+fn a_store_that_comes_to_refuse_all_data_has_no_bug_in_loading_some() {
+    let setup = Setup::new(false);
+    let is_full = |request: &Request, next: Next, _: &Server| match request.is_write() {
+        true => Response::text(500, "no space left"),
+        false => next(request),
+    };
+    setup.run(is_full).exits(3).says("even one triple").says("no space left");
+    assert_eq!(setup.here.bugs("run"), [] as [Value; 0]);
+}
+
+#[test]
 fn a_cache_gives_no_stale_answer() {
     passes(|| {
         let cache = std::sync::Mutex::new(std::collections::HashMap::new());

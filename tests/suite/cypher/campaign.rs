@@ -34,6 +34,7 @@ impl Connection for Behind {
     }
 
     fn load(&mut self, graph: &Graph) -> Result<(), StoreError> {
+        (self.front)(&format!("{graph:?}")).map_err(|kind| StoreError::new(kind, "no"))?;
         self.engine.load(graph)
     }
 
@@ -121,6 +122,26 @@ fn a_crash_and_a_hang_are_findings_and_the_round_goes_on() {
     let mut kinds: Vec<_> = run.findings().map(|(_, finding)| finding.signature.kind).collect();
     kinds.sort();
     assert_eq!((kinds, run.summary.tally.queries), (vec![Kind::Crash, Kind::Hang], 3));
+}
+
+#[test]
+fn a_refused_graph_is_a_finding_unless_the_store_refuses_all() {
+    static IS_FULL: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
+    let refuses_one =
+        behind(|text| if text.contains("777") { Err(StoreErrorKind::Syntax) } else { Ok(text.into()) });
+    let refuses_all = behind(|text| {
+        let is_last = text.contains("777");
+        match IS_FULL.fetch_or(is_last, std::sync::atomic::Ordering::SeqCst) || is_last {
+            true => Err(StoreErrorKind::Syntax),
+            false => Ok(text.into()),
+        }
+    });
+    let here = Workspace::default();
+    let plan = own(&here, "CREATE ({k: 777})", "RETURN 1 AS x");
+    let (run, _) = campaign(vec![target("one", refuses_one), target("all", refuses_all)], &plan, None);
+    let [one, all] = ["one", "all"].map(|name| &run.summary.tally.stores[name]);
+    assert!(one.bugs == 1 && one.dropped.is_none(), "{one:?}");
+    assert!(all.bugs == 0 && all.dropped.as_ref().is_some_and(|why| why.contains("one node")), "{all:?}");
 }
 
 #[test]

@@ -8,6 +8,7 @@ use crate::finding::Kind;
 use crate::runtime::lock;
 use crate::server::{ErrorSource, FailureKind, RequestError, Untestable};
 use crate::sparql::store::backend::{Backend, Scale, Trouble};
+use crate::sparql::store::probe::one_triple;
 
 /// Where a failure arose.
 enum Failed {
@@ -37,6 +38,27 @@ impl Lease {
     pub fn check_health(&self) -> Result<(), Untestable> {
         let _alone = self.slot.backend.gate().write().unwrap_or_else(PoisonError::into_inner);
         self.recover(Trouble::TurnedAway)
+    }
+
+    /// A store that refuses even one plain triple is out of order, and no data is to blame. It is restarted if rd2
+    /// started it, and dropped if it still refuses.
+    pub fn check_that_it_loads(&mut self) -> Result<(), Untestable> {
+        let Some(refusal) = self.refusal_of_one_triple() else { return Ok(()) };
+        {
+            let _alone = self.slot.backend.gate().write().unwrap_or_else(PoisonError::into_inner);
+            self.recover(Trouble::Hung)?;
+        }
+        let seen = format!("it refused to load even one triple: {}", refusal.headline());
+        if self.refusal_of_one_triple().is_some() {
+            return Err(self.drop_store(Untestable(seen)));
+        }
+        self.note_retried(seen);
+        Ok(())
+    }
+
+    fn refusal_of_one_triple(&mut self) -> Option<RequestError> {
+        self.distrust();
+        self.load(&one_triple()).err().filter(|failure| failure.kind == FailureKind::Refused)
     }
 
     pub(super) fn attempt_load(&self) -> Result<(), RequestError> {
