@@ -247,3 +247,9 @@ pub(super) fn update_text(step: &Step, text: Option<&str>) -> Result<String, Req
         }
     }
 }
+
+/// Data that every working store loads.
+pub(super) fn one_triple() -> Arc<Dataset> {
+    let term = Term::iri("http://example.org/rd2/a");
+    Arc::new(Dataset::from_iter([(None, Triple::new(term.clone(), term.clone(), term))]))
+}

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::backend::{AnswerKind, Scale};
+use super::backend::{AnswerKind, Scale, one_triple};
 use super::config::{Commands, Location, Remote, StoreConfig, Usage};
 use super::custom::{Custom, MakeStore};
 use super::http::{Endpoint, Loader, Server};
-use super::probe::{self, Access, Fixture, one_triple};
+use super::probe::{self, Access, Fixture};
 use super::target::{BackendKind, Target, command_backend};
 use super::traits::Terms;
 use super::{Store, embedded};

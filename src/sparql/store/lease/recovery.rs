@@ -7,8 +7,7 @@ use super::{Lease, without_data};
 use crate::finding::Kind;
 use crate::runtime::lock;
 use crate::server::{ErrorSource, FailureKind, RequestError, Untestable};
-use crate::sparql::store::backend::{Backend, Scale, Trouble};
-use crate::sparql::store::probe::one_triple;
+use crate::sparql::store::backend::{Backend, Scale, Trouble, one_triple};
 
 /// Where a failure arose.
 enum Failed {

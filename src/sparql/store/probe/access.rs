@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::dataset::{Fixture, one_triple};
+use super::dataset::Fixture;
 use crate::server::{Diagnostics, FailureKind, Halt, RequestError, RunId, Symptom, Untestable};
-use crate::sparql::store::backend::Backend;
+use crate::sparql::store::backend::{Backend, one_triple};
 use crate::sparql::store::config::Usage;
 use crate::sparql::store::http::{
     Endpoint, HttpDataset, Loader, Marker, Server, Survey, Untaken, graph_label,

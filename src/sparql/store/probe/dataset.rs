@@ -20,11 +20,6 @@ pub struct Fixture<'a> {
     pub has_named_graphs: bool,
 }
 
-pub fn one_triple() -> Arc<Dataset> {
-    let term = Term::iri("http://example.org/rd2/a");
-    Arc::new(Dataset::from_iter([(None, Triple::new(term.clone(), term.clone(), term))]))
-}
-
 impl<'a> Fixture<'a> {
     /// For a store that is all rd2's. It has named graphs unless it refuses them, or no query sees them.
     pub fn for_own_store(backend: &'a dyn Backend, prefix: &'a str) -> Self {

@@ -10,7 +10,7 @@ mod simplest_uses;
 mod terms;
 
 pub(super) use access::{Access, establish, establish_offline};
-pub(super) use dataset::{Fixture, one_triple};
+pub(super) use dataset::Fixture;
 pub(super) use edition::report_1_2;
 pub(super) use features::unsupported_features;
 pub(super) use protocol::offered_variations;
