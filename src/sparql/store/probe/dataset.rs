@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::server::{Diagnostics, FailureKind, RequestError, Untestable};
 use crate::sparql::store::backend::{AnswerKind, Backend, Scale, columns, plain_update, quads_in};
 use crate::sparql::store::traits::Traits;
-use crate::sparql::syntax::{Answer, Dataset, Graph, Iri, RDF_TYPE, Step, Term, Triple, parse_update};
+use crate::sparql::syntax::{Answer, Dataset, Graph, Iri, RDF_TYPE, Step, Triple, parse_update};
 
 const SUBCLASS_OF: &str = "http://www.w3.org/2000/01/rdf-schema#subClassOf";
 /// Its square is just above 10,000, the commonest cap.
