@@ -64,11 +64,13 @@ fn bare_oxigraph_on_all_cores(work: &[Work]) -> f64 {
     let (before, next) = (own_cpu_so_far(), AtomicUsize::new(0));
     std::thread::scope(|scope| {
         for _ in 0..std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| {
+            let play = || {
                 while let Some(round) = work.get(next.fetch_add(1, Ordering::Relaxed)) {
                     bare_oxigraph(std::slice::from_ref(round));
                 }
-            });
+            };
+            // Oxigraph recurses over the large queries.
+            std::thread::Builder::new().stack_size(256 << 20).spawn_scoped(scope, play).unwrap();
         }
     });
     own_cpu_so_far() - before
