@@ -70,6 +70,7 @@ pub(super) fn query_under_test(request: &Request) -> Option<String> {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn it_shows_the_answer_on_its_own_graphs_and_removes_them() {
     let (server, urls) = shared_server();
     let mut graphs = Vec::new();
@@ -87,6 +88,7 @@ fn it_shows_the_answer_on_its_own_graphs_and_removes_them() {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn it_runs_every_step_and_reads_the_state_back() {
     let (server, urls) = shared_server();
     let names = ["RD2_QUERY_URL", "RD2_UPDATE_URL", "RD2_GRAPH_STORE_URL"];
@@ -98,6 +100,7 @@ fn it_runs_every_step_and_reads_the_state_back() {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn it_refuses_a_case_that_reaches_beyond_its_graphs() {
     let (server, urls) = shared_server();
     let writes = [
@@ -117,6 +120,7 @@ fn it_refuses_a_case_that_reaches_beyond_its_graphs() {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn hostile_text_reaches_the_store_unchanged_and_runs_nothing() {
     let (server, urls) = shared_server();
     let replayed = replay(hostile(), &urls, &[]);
@@ -138,6 +142,7 @@ fn hostile_text_reaches_the_store_unchanged_and_runs_nothing() {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn it_uses_the_stored_addresses_only_when_given_none_and_holds_no_secret() {
     let ((server, urls), (other, other_urls)) = (shared_server(), shared_server());
     let mut finding = missing_row();
@@ -154,6 +159,7 @@ fn it_uses_the_stored_addresses_only_when_given_none_and_holds_no_secret() {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn a_store_that_refuses_the_data_is_not_asked() {
     let (server, urls) = shared_server();
     server.intercept(|_, _| Response::text(403, "read-only"));

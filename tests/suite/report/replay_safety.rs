@@ -17,6 +17,7 @@ fn is_destructive(request: &Request) -> bool {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn a_graph_store_that_ignores_the_graph_is_never_written_to() {
     let (server, urls) = shared_server();
     server.intercept(|request, next| match request.path.as_str() {
@@ -38,6 +39,7 @@ fn a_graph_store_that_ignores_the_graph_is_never_written_to() {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn a_store_without_updates_is_loaded_through_its_graph_store() {
     let (server, mut urls) = shared_server();
     urls[1] = server.url("/nowhere");
@@ -55,6 +57,7 @@ fn without(text: &str, keyword: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn a_store_that_does_not_keep_to_a_dataset_clause_is_not_sent_the_case() {
     for ignored in ["FROM", "USING"] {
         let (server, urls) = shared_server();
@@ -77,6 +80,7 @@ fn a_store_that_does_not_keep_to_a_dataset_clause_is_not_sent_the_case() {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn a_load_that_fails_half_way_is_removed() {
     let (server, urls) = shared_server();
     server.intercept(|request, next| {
@@ -91,6 +95,7 @@ fn a_load_that_fails_half_way_is_removed() {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn a_graph_that_outlives_its_drop_is_deleted_or_named() {
     let (server, urls) = shared_server();
     server.intercept(|request, next| match request.update() {
@@ -105,6 +110,7 @@ fn a_graph_that_outlives_its_drop_is_deleted_or_named() {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn signals_end_it_only_after_it_has_cleaned_up() {
     let out = tempdir().unwrap();
     let script = exported(out.path(), missing_row()).join("replay.sh");
@@ -130,6 +136,7 @@ fn signals_end_it_only_after_it_has_cleaned_up() {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn it_sends_as_rd2_sent_and_past_any_proxy_to_loopback() {
     const FORM: &str = "application/x-www-form-urlencoded; charset=utf-8";
     let ((server, urls), (proxy, _)) = (shared_server(), shared_server());
@@ -169,6 +176,7 @@ fn it_sends_as_rd2_sent_and_past_any_proxy_to_loopback() {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn a_users_text_goes_as_it_was_written() {
     const BODY: &str = "{ :a   :p ?x # mine \u{202E}\r\n}";
     let (server, urls) = shared_server();
@@ -179,6 +187,7 @@ fn a_users_text_goes_as_it_was_written() {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn a_stores_control_characters_are_printed_as_escapes() {
     let (server, urls) = shared_server();
     server.intercept(|request, next| match query_under_test(request) {

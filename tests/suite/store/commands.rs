@@ -123,6 +123,7 @@ for line in sys.stdin:
 "#;
 
 #[test]
+#[ignore = "needs Python"]
 fn a_process_of_the_line_protocol_is_started_again_after_a_crash_or_a_hang() {
     let serve = toml::Value::from(vec!["python3", "-c", RESIDENT, RD2]);
     let target = open(&format!("[stores.tool]\nkind = 'command'\ntimeout = '1s'\nserve = {serve}"));
@@ -149,6 +150,7 @@ http.server.ThreadingHTTPServer(("127.0.0.1", int(os.environ["RD2_PORT"])), Hand
 "#;
 
 #[test]
+#[ignore = "needs Python"]
 fn a_server_that_is_loaded_offline_is_started_on_each_dataset() {
     let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
     let start = toml::Value::from(vec!["python3", "-c", INDEX_SERVER, RD2, "{dir}/index"]);

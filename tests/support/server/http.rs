@@ -158,9 +158,9 @@ pub fn serve(stream: impl Read + Write, respond: impl Fn(Request) -> Response) -
 }
 
 fn gzip(text: &str) -> io::Result<Vec<u8>> {
-    let file = tempfile::NamedTempFile::new()?;
-    std::fs::write(&file, text)?;
-    Ok(std::process::Command::new("gzip").arg("-c").arg(file.path()).output()?.stdout)
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text.as_bytes())?;
+    encoder.finish()
 }
 
 fn read_request(stream: &mut impl BufRead) -> io::Result<Request> {
