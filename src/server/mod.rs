@@ -4,6 +4,7 @@ mod config;
 mod diagnostics;
 mod excerpt;
 mod failure;
+mod gate;
 mod halt;
 mod http;
 mod info;
@@ -21,6 +22,7 @@ pub use config::{
 pub use diagnostics::{Diagnostic, Diagnostics, Health};
 pub use excerpt::{cause_after_echo, excerpt};
 pub use failure::{Failure, FailureKind};
+pub use gate::Gate;
 pub use halt::{Halt, Limits};
 pub use http::{Auth, Client, ClientSettings, Purpose, Request, Response, TransportError};
 pub use info::{Sending, StoreInfo};

@@ -135,8 +135,8 @@ pub trait Leases<L: Triage> {
     fn renew(&mut self, _store: usize) -> bool {
         false
     }
-    /// Says which kind of failure is being reduced. A hang or a crash then needs no second try, since the reduced
-    /// case is confirmed.
+    /// Says which kind of failure is being reduced. A timeout, or the crash that is sought, may then do without a
+    /// second try, since the reduced case is confirmed.
     fn set_reducing(&mut self, store: usize, kind: Option<Kind>);
     /// Whether the mismatch relies on something that rd2 added to the data, which a reader would not see.
     fn shows_padding(&self, _store: usize, _case: &CaseOf<L>, _mismatch: &Mismatch<L>) -> bool {

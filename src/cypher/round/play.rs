@@ -60,9 +60,8 @@ pub fn play_round(workload: &Workload, campaign: &CampaignState<Cypher>, number:
         let mut is_sound = true;
         attempts += 1;
         for store in 0..stores.len() {
-            for _ in 0..std::mem::take(&mut stores.leases[store].retried) {
-                let what = "the connection was lost; the request was sent again";
-                seen.note_disturbance(stores.info(store), what.to_owned());
+            for what in std::mem::take(&mut stores.leases[store].retried) {
+                seen.note_disturbance(stores.info(store), what);
             }
             let Some(what) = stores.take_disturbance(store) else { continue };
             if attempts >= ATTEMPTS {

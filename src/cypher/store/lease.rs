@@ -1,7 +1,6 @@
 //! One graph in a store, kept loaded through crashes and hangs.
 
-use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::age::without_star;
 use super::connection::{Connection, Stored};
@@ -29,14 +28,23 @@ pub struct Lease {
     pub requests: u64,
     /// The kind of failure that is being reduced.
     pub reducing: Option<Kind>,
-    /// How many requests lost their connection, and were answered at the second try.
-    pub retried: u64,
+    /// Whether the store has needed the longer time of a second try to answer.
+    has_been_slow: bool,
+    /// What went wrong with requests that passed at the second try.
+    pub retried: Vec<String>,
 }
 
 impl Lease {
     pub fn new(target: &Arc<Target>) -> Lease {
         let session = target.server.session();
-        Lease { target: target.clone(), session, requests: 0, reducing: None, retried: 0 }
+        Lease {
+            target: target.clone(),
+            session,
+            requests: 0,
+            reducing: None,
+            has_been_slow: false,
+            retried: Vec::new(),
+        }
     }
 
     /// What the store then holds, and how that differs.
@@ -48,18 +56,19 @@ impl Lease {
     /// started it, and dropped if it still refuses.
     pub fn check_that_it_loads(&mut self) -> Result<(), RequestError> {
         let one_node = Graph { nodes: [Default::default()].into(), ..Graph::default() };
-        if self.load(&one_node)?.is_ok() {
-            return Ok(());
-        }
+        let Err(refusal) = self.load(&one_node)? else { return Ok(()) };
         let target = self.target.clone();
         {
-            let _alone = target.server.gate.write().unwrap_or_else(PoisonError::into_inner);
+            let _alone = target.server.gate.take_whole();
             let restarted = target.server.restart_if_own(&mut lock(&self.session), &target.halt);
             restarted.map_err(|why| lose(&target, why))?;
         }
-        self.load(&one_node)?.map(drop).map_err(|refusal| {
-            lose(&target, Untestable(format!("it refused to load even one node: {}", refusal.message)))
-        })
+        let seen = format!("it refused to load even one node: {}", refusal.message);
+        if self.load(&one_node)?.is_err() {
+            return Err(lose(&target, Untestable(seen)));
+        }
+        self.retried.push(seen);
+        Ok(())
     }
 
     /// `text` is the query's. A write is undone.
@@ -83,7 +92,7 @@ impl Lease {
     /// Whether the store holds something else than after the last load.
     pub fn has_changed(&self) -> bool {
         let server = &self.target.server;
-        let _beside_others = server.gate.read().unwrap_or_else(PoisonError::into_inner);
+        let _beside_others = server.gate.share();
         let mut session = lock(&self.session);
         let loaded = session.loaded.as_ref().filter(|loaded| loaded.epoch == server.epoch());
         let Some(before) = loaded.map(|loaded| loaded.stored.clone()) else { return false };
@@ -105,8 +114,7 @@ impl Lease {
         let (server, usual) = (&*target.server, target.config.options.timeout);
         let unindexed = (!target.config.indexes).then(|| graph.without_indexes());
         let graph = unindexed.as_ref().unwrap_or(graph);
-        let (is_hasty, expects_crash) =
-            (self.reducing == Some(Kind::Hang), self.reducing == Some(Kind::Crash));
+        let is_hasty = self.reducing == Some(Kind::Hang);
         let mut once = |timeout| -> Result<Stored<T>, RequestError> {
             let mut session = lock(&session);
             target.halt.check()?;
@@ -124,31 +132,33 @@ impl Lease {
             session.loaded = Some(loaded);
             Ok(result)
         };
-        let (first, epoch) = {
-            let _beside_others = server.gate.read().unwrap_or_else(PoisonError::into_inner);
-            let first = once(if is_hasty { usual / HASTE } else { usual })?;
-            if trouble_of(&first) == Some(StoreErrorKind::ConnectionLost) {
-                server.lost_requests.fetch_add(1, Ordering::SeqCst);
-            }
-            (first, server.epoch())
+        let beside_others = server.gate.share();
+        let mut timeout = if is_hasty { usual / HASTE } else { usual };
+        let first = once(timeout)?;
+        let Some(trouble) = trouble_of(&first) else {
+            drop(beside_others);
+            return conclusive(&target, first);
         };
-        let Some(trouble) = trouble_of(&first) else { return conclusive(&target, first) };
-        let _alone = server.gate.write().unwrap_or_else(PoisonError::into_inner);
+        let (_alone, is_only_failure) = beside_others.take_whole_after_failure();
         let recover = || server.recover(&mut lock(&session), &target.halt).map_err(|why| lose(&target, why));
-        // Whichever request kills a server is among those that lose it.
-        let is_only_one_lost = trouble == StoreErrorKind::ConnectionLost
-            && server.lost_requests.fetch_sub(1, Ordering::SeqCst) == 1
-            && server.epoch() == epoch;
-        let again = if expects_crash && is_only_one_lost {
+        // A reduced case is confirmed, so a step on the way may do without a second try.
+        let trusts_first_try = match trouble {
+            StoreErrorKind::Timeout => {
+                is_hasty || is_only_failure && self.reducing.is_some() && !self.has_been_slow
+            }
+            _ => is_only_failure && self.reducing == Some(Kind::Crash),
+        };
+        let again = if trusts_first_try {
             trouble
         } else {
             recover()?;
-            if is_hasty && trouble == StoreErrorKind::Timeout {
-                return Err(RequestError::timed_out(usual / HASTE));
-            }
-            let second = once(usual * PATIENCE)?;
+            timeout = usual * PATIENCE;
+            let second = once(timeout)?;
             let Some(again) = trouble_of(&second) else {
-                self.retried += u64::from(trouble == StoreErrorKind::ConnectionLost);
+                match trouble {
+                    StoreErrorKind::Timeout => self.has_been_slow = true,
+                    _ => self.retried.push("the connection was lost; the request was sent again".to_owned()),
+                }
                 return conclusive(&target, second);
             };
             again
@@ -161,7 +171,7 @@ impl Lease {
         };
         Err(match (again, recovery) {
             _ if again != trouble => RequestError::skipped("the store was lost once, and slow once"),
-            (StoreErrorKind::Timeout, _) => RequestError::timed_out(usual * PATIENCE),
+            (StoreErrorKind::Timeout, _) => RequestError::timed_out(timeout),
             (_, Ok(Recovery::StayedUp)) => {
                 RequestError::new(FailureKind::Malformed, "the server broke off the connection")
             }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, RwLock, Weak};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use super::config::StoreConfig;
@@ -11,7 +11,7 @@ use super::connection::{Connection, GRACE, Options, Stored};
 use crate::cypher::judge::{Difference, StoreError, StoreErrorKind};
 use crate::cypher::syntax::Graph;
 use crate::runtime::lock;
-use crate::server::{Halt, Launcher, RunId, Untestable, is_loopback, prepare_recipe};
+use crate::server::{Gate, Halt, Launcher, RunId, Untestable, is_loopback, prepare_recipe};
 
 /// For a server that says that it is recovering. PostgreSQL replays every load since its last checkpoint.
 const RECOVERY: Duration = Duration::from_secs(600);
@@ -39,10 +39,7 @@ pub(super) struct Server {
     run: RunId,
     launcher: Option<Mutex<Launcher>>,
     sessions: Mutex<Vec<Arc<Mutex<Session>>>>,
-    /// A second try holds all of it, so that no other request can be the cause of its failure.
-    pub gate: RwLock<()>,
-    /// The requests that have lost the server, and still wait to bring it back.
-    pub lost_requests: AtomicUsize,
+    pub gate: Gate,
     epoch: AtomicU64,
     is_closed: AtomicBool,
 }
@@ -108,8 +105,7 @@ impl Server {
             run: run.clone(),
             launcher: config.launch.clone().map(launcher),
             sessions: Mutex::default(),
-            gate: RwLock::default(),
-            lost_requests: AtomicUsize::new(0),
+            gate: Gate::default(),
             epoch: AtomicU64::new(0),
             is_closed: AtomicBool::new(false),
         };
@@ -173,18 +169,17 @@ impl Server {
             return Ok(Recovery::StayedUp);
         }
         halt.check()?;
-        self.epoch.fetch_add(1, Ordering::SeqCst);
         let output = self.launcher.as_ref().and_then(|launcher| lock(launcher).last_output());
-        self.restart()?;
-        self.await_answer(session, self.config.wait, halt)?;
+        self.bring_back(session, halt)?;
         Ok(Recovery::CameBack(output))
     }
 
     /// The caller holds the whole gate.
     pub fn restart_if_own(&self, session: &mut Session, halt: &Halt) -> Result<(), Untestable> {
-        if !self.is_own() {
-            return Ok(());
-        }
+        if self.is_own() { self.bring_back(session, halt) } else { Ok(()) }
+    }
+
+    fn bring_back(&self, session: &mut Session, halt: &Halt) -> Result<(), Untestable> {
         self.epoch.fetch_add(1, Ordering::SeqCst);
         self.restart()?;
         self.await_answer(session, self.config.wait, halt)

@@ -1,10 +1,10 @@
 //! What a lease needs from the place that holds its dataset. Graph names here are the store's own.
 
-use std::sync::{Arc, RwLock};
+use std::sync::Arc;
 
 use super::delivery::Delivery;
 use super::received::Received;
-use crate::server::{FailureKind, Limits, RequestError, Untestable};
+use crate::server::{FailureKind, Gate, Limits, RequestError, Untestable};
 use crate::sparql::syntax::{
     Answer, Dataset, DatasetClause, Form, GraphSet, GraphStoreMethod, GraphStoreRequest, Iri, Node, Often,
     Operation, Quads, Query, Spelling, Step, Term, Triple, Triples, Update, Var, VarOrIri, Verb,
@@ -55,7 +55,7 @@ pub(super) trait Backend: Send + Sync {
     /// `text` is an update as a user wrote it.
     fn write(&self, step: &Step, text: Option<&str>, scale: Scale) -> Result<(), RequestError>;
     /// Requests share it; whoever must be alone in the store takes it whole.
-    fn gate(&self) -> &RwLock<()>;
+    fn gate(&self) -> &Gate;
     /// Changes whenever the dataset may have been lost.
     fn epoch(&self) -> u64;
     /// Makes the store answer again. The caller holds the whole gate.

@@ -1,11 +1,11 @@
 //! A [`Store`] in this process, whose panics count as crashes.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::{Arc, Mutex};
 
 use super::backend::{AnswerKind, Backend, Scale, Trouble, update_text};
 use crate::runtime::{catch_panic, lock};
-use crate::server::{Failure, FailureKind, RequestError, Untestable, excerpt};
+use crate::server::{Failure, FailureKind, Gate, RequestError, Untestable, excerpt};
 use crate::sparql::syntax::{Answer, Dataset, Step};
 
 /// An RDF store under test. It is rd2's alone: loading replaces all that it holds.
@@ -23,13 +23,13 @@ pub(super) type MakeStore = Arc<dyn Fn() -> Box<dyn Store> + Send + Sync>;
 pub(super) struct Custom {
     make: MakeStore,
     store: Mutex<Option<Arc<dyn Store>>>,
-    gate: RwLock<()>,
+    gate: Gate,
     epoch: AtomicU64,
 }
 
 impl Custom {
     pub fn new(make: MakeStore) -> Self {
-        Custom { make, store: Mutex::default(), gate: RwLock::default(), epoch: AtomicU64::default() }
+        Custom { make, store: Mutex::default(), gate: Gate::default(), epoch: AtomicU64::default() }
     }
 
     fn call<T>(&self, call: impl FnOnce(&dyn Store) -> Result<T, Failure>) -> Result<T, RequestError> {
@@ -54,7 +54,7 @@ impl Backend for Custom {
         self.call(|store| store.update(&text))
     }
 
-    fn gate(&self) -> &RwLock<()> {
+    fn gate(&self) -> &Gate {
         &self.gate
     }
 

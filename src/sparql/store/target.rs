@@ -1,7 +1,7 @@
 //! A store that is started and probed, and the slots that it has for datasets.
 
 use std::io::Write;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 
 use super::backend::Backend;
@@ -36,8 +36,6 @@ pub struct Target {
     pub(super) keeps_graph_names: bool,
     pub(super) tests_updates: bool,
     pub(super) matches_by_value: bool,
-    /// The requests that have lost the store, and still wait to bring it back.
-    pub(super) lost_requests: AtomicUsize,
     allows_service: AtomicBool,
     halt: Arc<Halt>,
     pool: Mutex<Pool>,
@@ -95,7 +93,6 @@ impl Target {
             keeps_graph_names: true,
             tests_updates: true,
             matches_by_value: false,
-            lost_requests: AtomicUsize::new(0),
             allows_service: AtomicBool::new(false),
             halt,
             pool: Mutex::default(),
@@ -300,7 +297,7 @@ impl Target {
         let mut pool = lock(&self.pool);
         let mut left_behind: Option<RequestError> = None;
         for Slot { backend, .. } in std::mem::take(&mut pool.all) {
-            let _alone = backend.gate().write().unwrap_or_else(PoisonError::into_inner);
+            let _alone = backend.gate().take_whole();
             // A store that stalls would hold up the exit once for every lease.
             if left_behind.as_ref().is_none_or(|failure| failure.kind == FailureKind::Refused) {
                 left_behind = backend.release().err().or(left_behind);

@@ -1,9 +1,12 @@
 //! Campaigns on engines in this process.
 
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
 use rd2::internals::cypher::generate::Measure;
 use rd2::internals::cypher::judge::{Observed, StoreError, StoreErrorKind};
-use rd2::internals::cypher::store::Connection;
-use rd2::internals::cypher::syntax::{Graph, Name};
+use rd2::internals::cypher::store::{Connection, Lease};
+use rd2::internals::cypher::syntax::{Graph, Name, parse_query};
 use rd2::internals::finding::{Kind, Oracle, Oracles, Verdict};
 use rd2::internals::language::Plan;
 
@@ -18,11 +21,16 @@ fn small() -> Plan {
 struct Behind {
     engine: Engine,
     front: fn(&str) -> Result<String, StoreErrorKind>,
+    refuses: fn(&Graph) -> bool,
     is_down: bool,
 }
 
 fn behind(front: fn(&str) -> Result<String, StoreErrorKind>) -> impl Fn() -> Behind {
-    move || Behind { engine: Engine::new(&[]), front, is_down: false }
+    move || Behind { engine: Engine::new(&[]), front, refuses: |_| false, is_down: false }
+}
+
+fn refusing(refuses: fn(&Graph) -> bool) -> impl Fn() -> Behind {
+    move || Behind { refuses, ..behind(|text| Ok(text.into()))() }
 }
 
 impl Connection for Behind {
@@ -34,7 +42,9 @@ impl Connection for Behind {
     }
 
     fn load(&mut self, graph: &Graph) -> Result<(), StoreError> {
-        (self.front)(&format!("{graph:?}")).map_err(|kind| StoreError::new(kind, "no"))?;
+        if (self.refuses)(graph) {
+            return Err(StoreError::new(StoreErrorKind::Syntax, "no"));
+        }
         self.engine.load(graph)
     }
 
@@ -125,33 +135,48 @@ fn a_crash_and_a_hang_are_findings_and_the_round_goes_on() {
 }
 
 #[test]
+fn a_timeout_in_a_reduction_is_tried_once_unless_the_store_has_been_slow() {
+    static ASKED: AtomicUsize = AtomicUsize::new(0);
+    let slow = behind(|text| match text.contains("888") && ![2, 4].contains(&ASKED.fetch_add(1, SeqCst)) {
+        true => Err(StoreErrorKind::Timeout),
+        false => Ok(text.into()),
+    });
+    let (mut lease, text) = (Lease::new(&target("slow", slow)), "RETURN 888 AS x");
+    let answers = [Some(Kind::Error), None, Some(Kind::Error)].map(|reducing| {
+        lease.reducing = reducing;
+        lease.run(&Graph::default(), &parse_query(text).unwrap(), text).is_ok()
+    });
+    assert_eq!((answers, ASKED.load(SeqCst)), ([false, true, true], 5));
+}
+
+#[test]
 fn a_refused_graph_is_a_finding_unless_the_store_refuses_all() {
-    static IS_FULL: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
-    let refuses_one =
-        behind(|text| if text.contains("777") { Err(StoreErrorKind::Syntax) } else { Ok(text.into()) });
-    let refuses_all = behind(|text| {
-        let is_last = text.contains("777");
-        match IS_FULL.fetch_or(is_last, std::sync::atomic::Ordering::SeqCst) || is_last {
-            true => Err(StoreErrorKind::Syntax),
-            false => Ok(text.into()),
-        }
+    static IS_FULL: AtomicBool = AtomicBool::new(false);
+    static HAS_REFUSED: AtomicUsize = AtomicUsize::new(0);
+    fn is_marked(graph: &Graph) -> bool {
+        graph.to_string().contains("777")
+    }
+    let refuses_one = refusing(is_marked);
+    let refuses_all = refusing(|graph| IS_FULL.fetch_or(is_marked(graph), SeqCst) || is_marked(graph));
+    let refuses_twice = refusing(|graph| {
+        (is_marked(graph) || HAS_REFUSED.load(SeqCst) > 0) && HAS_REFUSED.fetch_add(1, SeqCst) < 2
     });
     let here = Workspace::default();
     let plan = own(&here, "CREATE ({k: 777})", "RETURN 1 AS x");
-    let (run, _) = campaign(vec![target("one", refuses_one), target("all", refuses_all)], &plan, None);
-    let [one, all] = ["one", "all"].map(|name| &run.summary.tally.stores[name]);
+    let stores = vec![target("one", refuses_one), target("all", refuses_all), target("twice", refuses_twice)];
+    let (run, _) = campaign(stores, &plan, None);
+    let [one, all, twice] = ["one", "all", "twice"].map(|name| &run.summary.tally.stores[name]);
+    assert!(twice.bugs == 0 && twice.disturbances.keys().any(|what| what.contains("one node")), "{twice:?}");
     assert!(one.bugs == 1 && one.dropped.is_none(), "{one:?}");
     assert!(all.bugs == 0 && all.dropped.as_ref().is_some_and(|why| why.contains("one node")), "{all:?}");
 }
 
 #[test]
 fn a_wrong_answer_that_does_not_recur_is_no_finding() {
-    static HAS_FAILED: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
-    let once = behind(|text| {
-        match text.contains("777") && !HAS_FAILED.swap(true, std::sync::atomic::Ordering::SeqCst) {
-            true => Ok(text.replace("777", "778")),
-            false => Ok(text.into()),
-        }
+    static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+    let once = behind(|text| match text.contains("777") && !HAS_FAILED.swap(true, SeqCst) {
+        true => Ok(text.replace("777", "778")),
+        false => Ok(text.into()),
     });
     let here = Workspace::default();
     let (run, _) = campaign(vec![target("once", once)], &own(&here, "CREATE ()", "RETURN 777 AS x"), None);

@@ -143,7 +143,7 @@ fn real_falkordb_is_restarted_and_loaded_again_after_it_is_killed_or_ignores_a_t
     kill_process_group(Pid::from_raw(here.read("pid").trim().parse().unwrap()).unwrap(), Signal::KILL)
         .unwrap();
     assert_eq!(lease.run(&graph, &query, &query.to_string()), Ok(Ok(before.clone())));
-    assert_eq!(lease.retried, 1);
+    assert_eq!(lease.retried.len(), 1);
 
     let inner = "reduce(t = 0, y IN range(1, 99999) | t + y % 2)";
     let endless = format!("CREATE ({{k: reduce(s = 0, x IN range(1, 99999) | s + x + {inner})}})");

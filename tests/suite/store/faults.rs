@@ -83,6 +83,22 @@ fn a_stall_is_a_hang_only_if_it_recurs() {
 }
 
 #[test]
+fn a_stall_in_a_reduction_is_tried_once_unless_the_store_has_been_slow() {
+    let asked = AtomicUsize::new(0);
+    let stalls = move |it: Response| match asked.fetch_add(1, SeqCst) {
+        2 | 4 => it,
+        _ => it.delivered(Delivery::Stall),
+    };
+    let (_server, mut lease) = faulty("timeout = '1s'", stalls);
+    lease.set_reducing(Some(Kind::Error));
+    assert_eq!(kind(ask(&lease, FAULTY)), FailureKind::Hang);
+    lease.set_reducing(None);
+    assert_eq!(rows(&lease, FAULTY), [":b"]);
+    lease.set_reducing(Some(Kind::Error));
+    assert_eq!(rows(&lease, FAULTY), [":b"]);
+}
+
+#[test]
 fn a_busy_server_is_asked_again() {
     let asked = AtomicUsize::new(0);
     let (server, lease) = faulty("", move |it| match asked.fetch_add(1, SeqCst) {

@@ -4,14 +4,16 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{ChildStdin, ChildStdout, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::runtime::lock;
-use crate::server::{FailureKind, Halt, Limits, Output, ProcessGroup, RequestError, excerpt, unavailable};
+use crate::server::{
+    FailureKind, Gate, Halt, Limits, Output, ProcessGroup, RequestError, excerpt, unavailable,
+};
 use crate::sparql::store::backend::{AnswerKind, Backend, Scale, update_text};
 use crate::sparql::store::config::Commands;
 use crate::sparql::store::data_files::DataFiles;
@@ -27,7 +29,7 @@ pub struct LineProtocol {
     limits: Limits,
     halt: Arc<Halt>,
     process: Mutex<Option<Process>>,
-    gate: RwLock<()>,
+    gate: Gate,
     epoch: AtomicU64,
 }
 
@@ -105,7 +107,7 @@ impl Backend for LineProtocol {
         self.exchange(json!({ "update": update_text(step, text)? }), scale.apply(self.limits)).map(drop)
     }
 
-    fn gate(&self) -> &RwLock<()> {
+    fn gate(&self) -> &Gate {
         &self.gate
     }
 

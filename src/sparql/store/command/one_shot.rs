@@ -3,10 +3,10 @@
 use std::fs::File;
 use std::io::Write;
 use std::process::Command;
-use std::sync::{Arc, OnceLock, RwLock};
+use std::sync::{Arc, OnceLock};
 
 use crate::server::{
-    Ended, FailureKind, Halt, Limits, RequestError, excerpt, mentions, run_to_end, unavailable,
+    Ended, FailureKind, Gate, Halt, Limits, RequestError, excerpt, mentions, run_to_end, unavailable,
 };
 use crate::sparql::store::backend::{AnswerKind, Backend, Scale, update_text};
 use crate::sparql::store::config::Commands;
@@ -19,14 +19,14 @@ pub struct OneShot {
     files: DataFiles,
     limits: Limits,
     halt: Arc<Halt>,
-    gate: RwLock<()>,
+    gate: Gate,
     /// What it printed to standard error when it first succeeded, which tells nothing of a failure.
     usual_stderr: OnceLock<String>,
 }
 
 impl OneShot {
     pub fn new(commands: Arc<Commands>, files: DataFiles, limits: Limits, halt: Arc<Halt>) -> Self {
-        OneShot { commands, files, limits, halt, gate: RwLock::default(), usual_stderr: OnceLock::new() }
+        OneShot { commands, files, limits, halt, gate: Gate::default(), usual_stderr: OnceLock::new() }
     }
 
     /// The text is in a file where the words have `placeholder`, and else on standard input.
@@ -118,7 +118,7 @@ impl Backend for OneShot {
         self.load(&Arc::new(after), scale)
     }
 
-    fn gate(&self) -> &RwLock<()> {
+    fn gate(&self) -> &Gate {
         &self.gate
     }
 

@@ -6,13 +6,13 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::child;
 use super::wire::{self, Message, Reader};
 use crate::runtime::lock;
-use crate::server::{FailureKind, Halt, Limits, RequestError, excerpt};
+use crate::server::{FailureKind, Gate, Halt, Limits, RequestError, excerpt};
 use crate::sparql::store::backend::{AnswerKind, Backend, Scale, update_text};
 use crate::sparql::syntax::{Answer, Dataset, LARGE_DATA, Step};
 
@@ -32,7 +32,7 @@ pub struct Embedded {
     limits: Limits,
     halt: Arc<Halt>,
     process: Mutex<Option<Process>>,
-    gate: RwLock<()>,
+    gate: Gate,
     epoch: AtomicU64,
 }
 
@@ -43,7 +43,7 @@ impl Embedded {
             limits,
             halt,
             process: Mutex::default(),
-            gate: RwLock::default(),
+            gate: Gate::default(),
             epoch: 0.into(),
         }
     }
@@ -112,7 +112,7 @@ impl Backend for Embedded {
         self.exchange(request, scale).map(drop)
     }
 
-    fn gate(&self) -> &RwLock<()> {
+    fn gate(&self) -> &Gate {
         &self.gate
     }
 

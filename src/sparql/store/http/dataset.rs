@@ -1,7 +1,7 @@
 //! One lease's dataset on a server: loading it in few requests, and removing it.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::{Arc, Mutex};
 
 use super::batches::{self, Quad};
 use super::endpoint::Endpoint;
@@ -10,7 +10,7 @@ use super::offline::Loader;
 use super::removal::{self, purge};
 use super::survey::graph_names;
 use crate::runtime::lock;
-use crate::server::{ErrorSource, FailureKind, Purpose, RequestError, Untestable};
+use crate::server::{ErrorSource, FailureKind, Gate, Purpose, RequestError, Untestable};
 use crate::sparql::store::backend::{
     AnswerKind, AsWritten, Backend, Scale, Trouble, drop_graph, insert_data, plain_update,
 };
@@ -297,7 +297,7 @@ impl Backend for HttpDataset {
         self.endpoint.write(step, text, &self.scope, scale)
     }
 
-    fn gate(&self) -> &RwLock<()> {
+    fn gate(&self) -> &Gate {
         &self.endpoint.server.gate
     }
 

@@ -3,7 +3,7 @@
 use std::net::TcpStream;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, RwLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use reqwest::StatusCode;
@@ -13,8 +13,8 @@ use super::exchange::{answer_in, failure_of_page, failure_of_status, failure_of_
 use super::nonce::fresh_number;
 use crate::runtime::lock;
 use crate::server::{
-    Client, FailureKind, Halt, Launcher, Limits, Purpose, Request, RequestError, Response, RunId, Sending,
-    Symptom, Untestable, excerpt, prepare_recipe,
+    Client, FailureKind, Gate, Halt, Launcher, Limits, Purpose, Request, RequestError, Response, RunId,
+    Sending, Symptom, Untestable, excerpt, prepare_recipe,
 };
 use crate::sparql::store::backend::{AnswerKind, Trouble};
 use crate::sparql::store::config::{Remote, StoreConfig, Usage};
@@ -50,7 +50,7 @@ pub struct Server {
     pub limits: Limits,
     pub usage: Usage,
     pub halt: Arc<Halt>,
-    pub gate: RwLock<()>,
+    pub gate: Gate,
     /// How queries were seen to reach the dataset at `url`.
     pub query_route: OnceLock<(String, Sending)>,
     /// The redirect with which the store was seen to answer an update that it carried out, or 0.
@@ -80,7 +80,7 @@ impl Server {
             limits: config.limits,
             usage: config.usage,
             halt: halt.clone(),
-            gate: RwLock::default(),
+            gate: Gate::default(),
             query_route: OnceLock::new(),
             update_redirect: AtomicU16::default(),
             acknowledges_in_html: AtomicBool::default(),

@@ -4,8 +4,8 @@ mod raw;
 mod recovery;
 mod varied;
 
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::backend::{AnswerKind, Backend, Scale, quads_in};
@@ -44,6 +44,8 @@ pub struct Lease {
     /// How long after its acknowledgement a write may stay invisible.
     lag: Duration,
     reducing: Option<Kind>,
+    /// Whether the store has needed the longer time of a second try to answer.
+    has_been_slow: AtomicBool,
     /// What went wrong with requests that passed at the second try.
     retried: Mutex<Vec<String>>,
 }
@@ -74,6 +76,7 @@ impl Lease {
             loads: AtomicU64::default(),
             lag: Duration::ZERO,
             reducing: None,
+            has_been_slow: AtomicBool::new(false),
             retried: Mutex::default(),
         };
         lease.hold(&Arc::default());
@@ -151,7 +154,7 @@ impl Lease {
     /// Like [`Lease::distrust`], into a dataset that is made anew. False if the store cannot make one.
     pub fn renew(&mut self) -> bool {
         self.distrust();
-        let _beside_others = self.slot.backend.gate().read().unwrap_or_else(PoisonError::into_inner);
+        let _beside_others = self.slot.backend.gate().share();
         self.slot.backend.renew()
     }
 

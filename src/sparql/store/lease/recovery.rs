@@ -1,6 +1,5 @@
 //! Brings a store back after a crash or hang, loads it again, and gives the request a second try.
 
-use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
 
 use super::{Lease, without_data};
@@ -35,7 +34,7 @@ impl Failed {
 impl Lease {
     /// Waits for a store that fails even the simplest query, and drops it if it goes on doing so.
     pub fn check_health(&self) -> Result<(), Untestable> {
-        let _alone = self.slot.backend.gate().write().unwrap_or_else(PoisonError::into_inner);
+        let _alone = self.slot.backend.gate().take_whole();
         self.recover(Trouble::TurnedAway)
     }
 
@@ -44,7 +43,7 @@ impl Lease {
     pub fn check_that_it_loads(&mut self) -> Result<(), Untestable> {
         let Some(refusal) = self.refusal_of_one_triple() else { return Ok(()) };
         {
-            let _alone = self.slot.backend.gate().write().unwrap_or_else(PoisonError::into_inner);
+            let _alone = self.slot.backend.gate().take_whole();
             self.recover(Trouble::Hung)?;
         }
         let seen = format!("it refused to load even one triple: {}", refusal.headline());
@@ -96,23 +95,13 @@ impl Lease {
         };
         let trouble_of =
             |result: &Result<T, Failed>, after_timeout| result.as_ref().err()?.trouble(after_timeout);
-        let (mut result, trouble, epoch) = {
-            let _beside_others = backend.gate().read().unwrap_or_else(PoisonError::into_inner);
-            let (epoch, result) = (backend.epoch(), once(scale));
-            let trouble = trouble_of(&result, if self.is_hasty() { Trouble::Hung } else { Trouble::Slow });
-            if trouble == Some(Trouble::Lost) {
-                self.target.lost_requests.fetch_add(1, Ordering::SeqCst);
-            }
-            (result, trouble, epoch)
-        };
+        let beside_others = backend.gate().share();
+        let mut result = once(scale);
+        let trouble = trouble_of(&result, if self.is_hasty() { Trouble::Hung } else { Trouble::Slow });
         if let (Err(first), Some(trouble)) = (&result, trouble) {
-            let _alone = backend.gate().write().unwrap_or_else(PoisonError::into_inner);
-            // Whichever request kills a server is among those that lose it.
-            let is_only_one_lost = trouble == Trouble::Lost
-                && self.target.lost_requests.fetch_sub(1, Ordering::SeqCst) == 1
-                && backend.epoch() == epoch;
+            let (_alone, is_only_failure) = beside_others.take_whole_after_failure();
             let seen = what_was_seen(first.failure());
-            if !(is_only_one_lost && self.reducing == Some(Kind::Crash)) {
+            if !(is_only_failure && self.trusts_first_try(trouble)) {
                 // A write goes on after its client has left, and would change the data of the second try.
                 let treated_as = if is_write && trouble == Trouble::Slow { Trouble::Hung } else { trouble };
                 self.recover(treated_as).map_err(|reason| Failed::Request(reason.into()))?;
@@ -134,8 +123,11 @@ impl Lease {
                     // The failure stands, whether or not the store comes back.
                     let _ = self.recover(trouble);
                 }
+                None if trouble == Trouble::Slow => self.has_been_slow.store(true, Ordering::SeqCst),
                 None => lock(&self.retried).extend(seen),
             }
+        } else {
+            drop(beside_others);
         }
         result.map_err(|failed| match failed {
             Failed::Loading(failure) | Failed::Request(failure)
@@ -145,6 +137,15 @@ impl Lease {
             }
             other => other,
         })
+    }
+
+    /// A reduced case is confirmed, so a step on the way may do without a second try.
+    fn trusts_first_try(&self, trouble: Trouble) -> bool {
+        match trouble {
+            Trouble::Lost => self.reducing == Some(Kind::Crash),
+            Trouble::Slow => self.reducing.is_some() && !self.has_been_slow.load(Ordering::SeqCst),
+            Trouble::Hung | Trouble::TurnedAway => false,
+        }
     }
 
     /// The caller holds the whole gate.
