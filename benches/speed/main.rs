@@ -1,4 +1,4 @@
-//! Speed and memory against their floors, side by side: `cargo bench --bench speed [-- PART... repeats=N]`.
+//! Speed and memory against their floors, side by side: `cargo bench --bench speed [-- PART... repeats=N rounds=N]`.
 //! The parts are listed in `main`. It reads `/proc`, so it needs Linux.
 
 mod measure;
@@ -13,7 +13,7 @@ use oxigraph::sparql::{QueryResults, SparqlEvaluator};
 use oxrdfio::RdfFormat;
 use rd2::internals::runtime::Random;
 
-use measure::{Usage, campaign, median, own_cpu_so_far, repeats};
+use measure::{Usage, campaign, median, own_cpu_so_far, repeats, setting};
 use servers::{FUSEKI, RDF4J, Server};
 use work::{Work, work_of};
 
@@ -105,19 +105,19 @@ fn cores() {
     println!("cores: the default command keeps {busy:.0}% of {cores} cores busy (target: 85%); {found}");
 }
 
+/// `rounds=N` rounds, or 1,000, against a tenth of them.
 fn memory(arguments: &[&str]) {
-    let [small, large] = ["100", "1000"].map(|rounds| campaign(&[arguments, &["--db-num", rounds]].concat()));
-    for (queries, run) in [("100,000", &small), ("1,000,000", &large)] {
-        let Usage { seconds, own_megabytes, all_megabytes, folder_megabytes, .. } = run;
+    let rounds = setting("rounds").unwrap_or(1000);
+    let [small, large] = [rounds.div_ceil(10), rounds].map(|rounds| {
+        let Usage { seconds, own_megabytes, all_megabytes, folder_megabytes, .. } =
+            campaign(&[arguments, &["--db-num", &rounds.to_string()]].concat());
         println!(
-            "memory: {queries} queries in {seconds:.0} s: {own_megabytes:.0} MB, {all_megabytes:.0} MB with the store; \
+            "memory: {rounds} rounds in {seconds:.0} s: {own_megabytes:.0} MB, {all_megabytes:.0} MB with the store; \
              {folder_megabytes:.1} MB on disk"
         );
-    }
-    println!(
-        "memory: {:.2} times (target: at most 1.2, and under 200 MB)",
-        large.own_megabytes / small.own_megabytes
-    );
+        own_megabytes
+    });
+    println!("memory: {:.2} times (target: at most 1.2, and under 200 MB)", large / small);
 }
 
 /// People who know each other, with names, ages and addresses that are blank nodes.

@@ -37,9 +37,14 @@ impl Usage {
     }
 }
 
-/// How often each measurement is made: `repeats=N`, or three times.
+/// The number in the argument `NAME=N`.
+pub fn setting(name: &str) -> Option<usize> {
+    std::env::args().find_map(|argument| argument.strip_prefix(name)?.strip_prefix('=')?.parse().ok())
+}
+
+/// How often each measurement is made.
 pub fn repeats() -> usize {
-    std::env::args().find_map(|argument| argument.strip_prefix("repeats=")?.parse().ok()).unwrap_or(3)
+    setting("repeats").unwrap_or(3)
 }
 
 pub fn median(mut values: Vec<f64>) -> f64 {

@@ -11,9 +11,9 @@ use super::traits::{Leases, Triage};
 use crate::finding::{CaseOf, FeatureNames, Kind, Mismatch, Oracle, Origin, Signature, Verdict, error_class};
 use crate::reduce::{InterestingnessTest, Memory, Reduced, TestOutcome, reduce};
 
-/// In requests: a crash costs a restart, and a hang in a reduction a quarter of a timeout.
+/// In requests: a crash costs a restart, and a slow try at least a quarter of a timeout.
 const CRASH: u64 = 20;
-const HANG: u64 = 250;
+const SLOW: u64 = 250;
 
 pub struct Checker<'a, L: Triage> {
     pub store_set: &'a mut L::StoreSet,
@@ -64,17 +64,19 @@ impl<'a, L: Triage> Checker<'a, L> {
     }
 
     pub fn try_case(&mut self, case: &CaseOf<L>, oracle: Oracle, like: &Mismatch<L>) -> CheckResult<L> {
-        let before = self.store_set.requests();
+        let (before, slow_before) = (self.store_set.requests(), self.store_set.slow_requests());
         let result = try_like(self.store_set, self.store, case, None, oracle, like);
         (self.supervisor.progress)(&self.store_set.info(self.store).name, self.spent);
         self.spent += (self.store_set.requests() - before).max(1);
-        let Some(mismatch) = &result.store_result.mismatch else { return result };
-        self.spent += match mismatch.kind {
-            Kind::Crash => CRASH,
-            Kind::Hang => HANG,
+        // Ridding a case of the user's data is worth the wait.
+        let was_slow = self.store_set.slow_requests() > slow_before && !self.settings.is_private;
+        self.spent += match result.mismatch().map(|mismatch| mismatch.kind) {
+            kind if was_slow || kind == Some(Kind::Hang) => SLOW,
+            Some(Kind::Crash) => CRASH,
             _ => 0,
         };
-        if mismatch.kind == Kind::Crash
+        if let Some(mismatch) = result.mismatch()
+            && mismatch.kind == Kind::Crash
             && (like.kind, error_class(like)) != (Kind::Crash, error_class(mismatch))
         {
             self.crashes.push(FailingCase {

@@ -87,6 +87,8 @@ pub trait Leases<L: Triage> {
     fn info(&self, store: usize) -> &StoreInfo;
     /// How many requests have been sent, for budgets.
     fn requests(&self) -> u64;
+    /// How many of those took a quarter of their time limit or more.
+    fn slow_requests(&self) -> u64;
     /// Loads the data unless the store holds just that, runs the steps, and judges the last one.
     /// `text` is the last step as a user wrote it. The other stores get the case only if they are to be compared.
     fn check_case(

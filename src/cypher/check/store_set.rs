@@ -78,6 +78,10 @@ impl Leases<Cypher> for StoreSet {
         self.leases.iter().map(|lease| lease.requests).sum()
     }
 
+    fn slow_requests(&self) -> u64 {
+        self.leases.iter().map(|lease| lease.slow_requests).sum()
+    }
+
     /// A query is always sent as rd2 prints it.
     fn check_case(
         &mut self,

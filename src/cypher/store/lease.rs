@@ -1,6 +1,7 @@
 //! One graph in a store, kept loaded through crashes and hangs.
 
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use super::age::without_star;
 use super::connection::{Connection, Stored};
@@ -26,6 +27,7 @@ pub struct Lease {
     pub target: Arc<Target>,
     session: Arc<Mutex<Session>>,
     pub requests: u64,
+    pub slow_requests: u64,
     /// The kind of failure that is being reduced.
     pub reducing: Option<Kind>,
     /// Whether the store has needed the longer time of a second try to answer.
@@ -41,6 +43,7 @@ impl Lease {
             target: target.clone(),
             session,
             requests: 0,
+            slow_requests: 0,
             reducing: None,
             has_been_slow: false,
             retried: Vec::new(),
@@ -125,10 +128,12 @@ impl Lease {
                 Ok(loaded) => loaded,
                 Err(error) => return Ok(Err(error)),
             };
+            let start = Instant::now();
             let result = server.connection(&mut session).and_then(|connection| {
                 connection.set_timeout(timeout);
                 request(connection, &loaded)
             });
+            self.slow_requests += u64::from(start.elapsed() >= usual / HASTE);
             session.loaded = Some(loaded);
             Ok(result)
         };

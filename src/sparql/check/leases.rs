@@ -26,6 +26,10 @@ impl Leases<Sparql> for StoreSet {
         self.handles.iter().map(StoreHandle::requests).sum()
     }
 
+    fn slow_requests(&self) -> u64 {
+        self.handles.iter().map(|handle| handle.lease.slow_requests()).sum()
+    }
+
     fn check_case(
         &mut self,
         store: usize,

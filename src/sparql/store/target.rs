@@ -100,6 +100,15 @@ impl Target {
         }
     }
 
+    /// A store of the library's user has none.
+    pub(super) fn limits(&self) -> Option<Limits> {
+        match &self.kind {
+            BackendKind::Embedded { limits, .. } | BackendKind::Command { limits, .. } => Some(*limits),
+            BackendKind::Http { endpoint, .. } => Some(endpoint.server.limits),
+            BackendKind::Custom(_) => None,
+        }
+    }
+
     pub(super) fn keep_marker(&self, marker: Option<Marker>) {
         lock(&self.pool).marker = marker;
     }

@@ -2,15 +2,16 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::time::Duration;
 
 use rd2::internals::cypher::generate::Measure;
 use rd2::internals::cypher::judge::{Observed, StoreError, StoreErrorKind};
-use rd2::internals::cypher::store::{Connection, Lease};
+use rd2::internals::cypher::store::{Connection, Lease, Options};
 use rd2::internals::cypher::syntax::{Graph, Name, parse_query};
 use rd2::internals::finding::{Kind, Oracle, Oracles, Verdict};
 use rd2::internals::language::Plan;
 
-use crate::support::cypher_faults::{Engine, Shuffling, campaign, faults, target};
+use crate::support::cypher_faults::{Engine, Shuffling, campaign, faults, target, target_with};
 use crate::support::program::Workspace;
 
 fn small() -> Plan {
@@ -147,6 +148,23 @@ fn a_timeout_in_a_reduction_is_tried_once_unless_the_store_has_been_slow() {
         lease.run(&Graph::default(), &parse_query(text).unwrap(), text).is_ok()
     });
     assert_eq!((answers, ASKED.load(SeqCst)), ([false, true, true], 5));
+}
+
+#[test]
+fn slow_tries_use_up_the_budget_of_reduction() {
+    static SENT: AtomicUsize = AtomicUsize::new(0);
+    // This engine ignores its time limit, and every request takes a quarter of none.
+    let [usual, slow] = [Duration::from_secs(60), Duration::ZERO].map(|timeout| {
+        let faulty = behind(|text| {
+            SENT.fetch_add(1, SeqCst);
+            Ok(text.replace("OPTIONAL MATCH", "MATCH"))
+        });
+        let store = target_with("faulty", faulty, |usual| Options { timeout, ..usual });
+        let (run, _) = campaign(vec![store], &Plan { updates: Some(0), ..small() }, None);
+        assert!(run.findings().next().is_some());
+        SENT.swap(0, SeqCst)
+    });
+    assert!(slow < usual, "{slow} requests, and {usual} of usual speed");
 }
 
 #[test]

@@ -96,6 +96,7 @@ fn a_stall_in_a_reduction_is_tried_once_unless_the_store_has_been_slow() {
     assert_eq!(rows(&lease, FAULTY), [":b"]);
     lease.set_reducing(Some(Kind::Error));
     assert_eq!(rows(&lease, FAULTY), [":b"]);
+    assert!(lease.slow_requests() >= 3);
 }
 
 #[test]

@@ -21,9 +21,17 @@ pub fn target<C: Connection + 'static>(
     name: &str,
     make: impl Fn() -> C + Send + Sync + 'static,
 ) -> Arc<Target> {
+    target_with(name, make, |usual| usual)
+}
+
+pub fn target_with<C: Connection + 'static>(
+    name: &str,
+    make: impl Fn() -> C + Send + Sync + 'static,
+    alter: impl FnOnce(Options) -> Options,
+) -> Arc<Target> {
     let info = StoreInfo { name: name.into(), engine: name.into(), ..StoreInfo::default() };
     let options = Options::new(format!("memory://{name}/{name}").parse().unwrap(), String::new());
-    let config = StoreConfig::new(info, options, Arc::new(move |_| Ok(Box::new(make()))));
+    let config = StoreConfig::new(info, alter(options), Arc::new(move |_| Ok(Box::new(make()))));
     open(&config, (&RunId::fresh(), None), Arc::default(), &mut Diagnostics::new(name)).unwrap()
 }
 

@@ -12,7 +12,7 @@ mod plans;
 mod trees;
 mod writes;
 
-pub use campaign::{Shuffling, campaign, target};
+pub use campaign::{Shuffling, campaign, target, target_with};
 pub use engine::Engine;
 use rd2::internals::cypher::referee::{Override, Switch};
 use rd2::internals::cypher::syntax::{Answer, Graph, Query};

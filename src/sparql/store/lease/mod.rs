@@ -41,6 +41,7 @@ pub struct Lease {
     /// The backend's epoch in which it got the data and the history.
     loaded_in: Mutex<Option<u64>>,
     loads: AtomicU64,
+    slow_requests: AtomicU64,
     /// How long after its acknowledgement a write may stay invisible.
     lag: Duration,
     reducing: Option<Kind>,
@@ -74,6 +75,7 @@ impl Lease {
             history: Vec::new(),
             loaded_in: Mutex::default(),
             loads: AtomicU64::default(),
+            slow_requests: AtomicU64::default(),
             lag: Duration::ZERO,
             reducing: None,
             has_been_slow: AtomicBool::new(false),
@@ -138,6 +140,10 @@ impl Lease {
     /// Grows with every load, also the unasked one after a crash. Blank node labels hold only while it stays.
     pub fn loads(&self) -> u64 {
         self.loads.load(Ordering::SeqCst)
+    }
+
+    pub fn slow_requests(&self) -> u64 {
+        self.slow_requests.load(Ordering::Relaxed)
     }
 
     pub fn load(&mut self, data: &Arc<Dataset>) -> Result<(), RequestError> {

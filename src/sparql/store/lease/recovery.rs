@@ -1,6 +1,7 @@
 //! Brings a store back after a crash or hang, loads it again, and gives the request a second try.
 
 use std::sync::atomic::Ordering;
+use std::time::Instant;
 
 use super::{Lease, without_data};
 use crate::finding::Kind;
@@ -84,9 +85,15 @@ impl Lease {
         request: impl Fn(&dyn Backend, Scale) -> Result<T, RequestError>,
     ) -> Result<T, Failed> {
         let backend = &*self.slot.backend;
+        let slow = self.target.limits().map(|limits| scale.hasty().apply(limits).time);
         let once = |scale| {
             self.ensure_loaded(self.scale.patient()).map_err(Failed::Loading)?;
-            request(backend, scale).map_err(|failure| {
+            let start = Instant::now();
+            let result = request(backend, scale);
+            if slow.is_some_and(|slow| start.elapsed() >= slow) {
+                self.slow_requests.fetch_add(1, Ordering::Relaxed);
+            }
+            result.map_err(|failure| {
                 if is_write && failure.kind != FailureKind::Refused {
                     *lock(&self.loaded_in) = None;
                 }
