@@ -96,8 +96,9 @@ impl<L: Naming> Finding<L> {
                 .map(|it| read_case::<L>(folder, prefix, &it.steps).map(|(case, _)| case))
                 .transpose()
         };
-        let (original, natural) =
-            (beside("original/", &stored.original)?, beside("natural/", &stored.natural)?);
+        let original = beside("original/", &stored.original)?;
+        // Format 1 may hold a natural case that is no valid query. The finding stands without it.
+        let natural = beside("natural/", &stored.natural).ok().flatten();
         stored.decode(case, written_text, (original, natural)).map_err(at(&folder.join(FINDING_FILE)))
     }
 

@@ -6,6 +6,8 @@ use super::case_features::for_each_term;
 use super::context::NAMESPACE;
 use super::passes::map_terms;
 use super::rename::declare_used_prefixes;
+use crate::reduce::Edits;
+use crate::sparql::judge::Sparql;
 use crate::sparql::syntax::{
     Case, Element, Expr, Iri, Node, Path, Site, Step, Term, Triple, Triples, Var, VarOrIri, Verb, Walk, Xsd,
 };
@@ -15,7 +17,7 @@ const PEOPLE: &[&str] = &["alice", "bob", "carol", "dave", "erin", "frank", "gra
 const GRAPHS: &[&str] = &["payroll", "staff", "visitors"];
 const RELATIONS: &[&str] = &["knows", "likes", "manages", "trusts"];
 
-/// `None` if that is the case itself. Whether a store fails it too is for the caller to see.
+/// `None` if that is the case itself, or is not valid. Whether a store fails it too is for the caller to see.
 pub fn natural_case(case: &Case) -> Option<Case> {
     let mut natural = with_a_value_in_the_data(case).unwrap_or_else(|| case.clone());
     let names = readable_names(&natural)?;
@@ -25,7 +27,8 @@ pub fn natural_case(case: &Case) -> Option<Case> {
         rename_variables(step);
         declare_used_prefixes(step);
     }
-    (natural != *case).then_some(natural)
+    // A variable may not stand wherever a constant may, as beside GROUP BY.
+    (natural != *case && natural.steps.iter().all(Sparql::is_valid)).then_some(natural)
 }
 
 fn named(name: &str) -> Term {

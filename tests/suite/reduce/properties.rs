@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rd2::internals::finding::{Verdict, error_class};
 use rd2::internals::reduce::{Memory, reduce};
 use rd2::internals::sparql::TestOutcome;
-use rd2::internals::sparql::edits::Weight;
+use rd2::internals::sparql::edits::{Weight, natural_case};
 use rd2::internals::sparql::generate::{Round, Settings};
 use rd2::internals::sparql::syntax::*;
 
@@ -65,6 +65,25 @@ fn a_reduction_is_valid_lighter_still_failing_and_final() {
         lengths.sort();
         assert!(signatures.len() <= 2, "{flaw:?}: {signatures:?}");
         assert!(quads[3] <= 3 && lengths[3] <= 150, "{flaw:?}: {quads:?} {lengths:?}");
+    }
+}
+
+#[test]
+fn a_natural_case_is_valid() {
+    let mut round = Round::new(7, 0, &Settings::default());
+    // Constants move into the data only where the query has no pattern.
+    let without_pattern = (0..300).map(|_| round.next_query().query).filter_map(|mut query| {
+        query.body.pattern.elements.clear();
+        query.validate().is_ok().then(|| Case::of_query(Dataset::default(), query))
+    });
+    let written =
+        ["SELECT (true AS ?x) {} GROUP BY (0)", "SELECT (1 + COUNT(*) AS ?n) {}", "SELECT (1 AS ?object) {}"];
+    let cases = without_pattern.chain(written.map(|text| case("", text)));
+    let naturals: Vec<Case> = cases.filter_map(|case| natural_case(&case)).collect();
+    assert!(naturals.iter().any(|natural| !natural.data.is_empty()));
+    for natural in naturals {
+        let printed = natural.query().unwrap().to_string();
+        assert!(parse_query(&printed, None).is_ok(), "{printed}");
     }
 }
 

@@ -54,6 +54,15 @@ fn a_finding_is_read_back_whole() {
 }
 
 #[test]
+fn a_finding_opens_without_its_natural_case_if_that_is_no_valid_query() {
+    let out = tempdir().unwrap();
+    Finding { natural: Some(missing_row().case), ..missing_row() }.write(out.path()).unwrap();
+    assert!(Finding::read(out.path()).unwrap().natural.is_some());
+    fs::write(out.path().join("natural/query.rq"), "SELECT (?o AS ?x) { ?s ?p ?o } GROUP BY (0)").unwrap();
+    assert_eq!(format!("{:#?}", Finding::read(out.path()).unwrap()), format!("{:#?}", missing_row()));
+}
+
+#[test]
 fn the_files_have_the_documented_names() {
     let out = tempdir().unwrap();
     lost_update().write(out.path()).unwrap();
