@@ -4,6 +4,7 @@ mod confirm;
 mod differential;
 mod evidence;
 mod foreign_terms;
+mod given_data;
 mod leases;
 mod metamorphic;
 mod oracles;

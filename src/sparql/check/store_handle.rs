@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::foreign_terms::hide_foreign_terms;
+use super::given_data::GivenData;
 use super::test_query::{Needs, TestQuery};
 use super::view::{Author, Evaluation, View};
 use crate::finding::Verdict;
@@ -50,8 +51,9 @@ pub struct LoadedData {
     pub view: Arc<View>,
     /// How the data as read back differs from what was loaded: a bug first, then notes.
     pub mismatches: Vec<Mismatch>,
-    /// The data as it was given, if it came back wrong.
-    as_given: Option<Arc<View>>,
+    /// The data as it was loaded, if it came back wrong.
+    before_wrong_load: Option<Arc<View>>,
+    given: GivenData,
     blanks: Arc<BlankTable>,
     /// The lease's count of loads when `blanks` was learnt. After a crash the store has other labels.
     pub(super) loads: u64,
@@ -263,7 +265,8 @@ impl StoreHandle {
         let mut loaded_data = LoadedData {
             loaded: given.clone(),
             view: as_loaded.clone(),
-            as_given: None,
+            before_wrong_load: None,
+            given: GivenData::new(data.clone(), &self.quirks),
             mismatches: Vec::new(),
             loads: self.lease.loads(),
             blanks: Arc::default(),
@@ -282,7 +285,7 @@ impl StoreHandle {
                 loaded_data.mismatches = loading.mismatches;
                 loaded_data.mismatches.sort_by_key(|mismatch| mismatch.verdict);
                 loaded_data.blanks = Arc::new(loading.blanks);
-                loaded_data.as_given = loaded_data.is_wrong().then_some(as_loaded);
+                loaded_data.before_wrong_load = loaded_data.is_wrong().then_some(as_loaded);
             }
             Err(failure) if failure.kind == FailureKind::Unavailable => return Err(failure),
             Err(failure) if data.len() >= LARGE_DATA || is_slow(&failure) => {}
@@ -382,7 +385,9 @@ impl StoreHandle {
                 let evaluation = evaluation();
                 let expected = evaluation.as_ref().as_ref().ok()?;
                 let mut mismatch = judge_answered(expected, answer)?;
-                if mismatch.verdict == Verdict::Bug && self.rests_on_wrong_load(test_query, &expected.answer)
+                if mismatch.verdict == Verdict::Bug
+                    && (self.rests_on_wrong_load(test_query, &expected.answer)
+                        || self.is_right_as_given(test_query, answer))
                 {
                     (mismatch.verdict, mismatch.freedoms) = (Verdict::Note, Freedom::Rewriting.into());
                 }
@@ -402,13 +407,20 @@ impl StoreHandle {
 
     /// A store that gives a value back wrong may still hold it, and compute with it, rightly.
     fn rests_on_wrong_load(&self, test_query: &TestQuery, expected: &Answer) -> bool {
-        let Some(as_given) = self.loaded_data.as_ref().and_then(|it| it.as_given.as_ref()) else {
+        let Some(as_given) = self.loaded_data.as_ref().and_then(|it| it.before_wrong_load.as_ref()) else {
             return false;
         };
         match test_query.evaluate(as_given, &self.lease, self.author).as_ref() {
             Ok(as_given) => judge_answered(as_given, expected).is_some() || !as_given.firm,
             Err(_) => true,
         }
+    }
+
+    /// A store that gives a literal back in another spelling may give it as it was loaded elsewhere.
+    fn is_right_as_given(&self, test_query: &TestQuery, answer: &Answer) -> bool {
+        self.loaded_data.as_ref().is_some_and(|LoadedData { view, given, .. }| {
+            !view.quirks.rewrites.is_empty() && given.allows(test_query, answer, &self.lease, self.author)
+        })
     }
 
     /// Sends a write and reads the store back. An error means that it was not sent.
@@ -451,7 +463,10 @@ impl StoreHandle {
         match result {
             Err(failure) if failure.is_inconclusive() => Err(failure),
             _ => {
-                self.loaded_data.iter_mut().for_each(|loaded_data| loaded_data.written_to = true);
+                if let Some(loaded_data) = &mut self.loaded_data {
+                    loaded_data.written_to = true;
+                    loaded_data.given.writes.extend(result.is_ok().then(|| step.clone()));
+                }
                 Ok(result)
             }
         }
@@ -465,8 +480,12 @@ impl StoreHandle {
             state = effect.continue_from(state);
         }
         let view = View::new(Arc::new(state), loaded_data.view.quirks.clone());
-        self.loaded_data =
-            Some(LoadedData { view: view.clone(), as_given: None, blanks: Arc::default(), ..loaded_data });
+        self.loaded_data = Some(LoadedData {
+            view: view.clone(),
+            before_wrong_load: None,
+            blanks: Arc::default(),
+            ..loaded_data
+        });
         Ok(view.data.clone())
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
-use rd2::internals::finding::Oracles;
+use rd2::internals::finding::{Oracles, Verdict};
 use rd2::internals::language::Plan;
 use rd2::internals::report::{Style, finding_text};
 use rd2::internals::sparql::check::StoreSet;
@@ -11,6 +11,7 @@ use rd2::internals::sparql::referee::DateOperation;
 use rd2::internals::sparql::syntax::*;
 use rd2::internals::triage::Leases;
 
+use crate::store::open;
 use crate::support::faults::{Base, Subject, fault, new_bugs};
 use crate::support::lawful::{Correct, Lawful};
 use crate::support::program::Workspace;
@@ -252,4 +253,29 @@ fn a_value_that_comes_back_wrong_makes_no_bug_of_an_answer_that_is_right_for_the
     );
     here.run("--data data.trig --queries query.rq --out run").exits(0);
     assert_eq!(Vec::from_iter(here.bugs("run").iter().map(|bug| bug["kind"].clone())), ["storage"]);
+}
+
+#[test]
+fn a_literal_that_comes_back_respelled_may_be_answered_as_it_was_given() {
+    let server = Server::over(Arc::new(Correct::default()));
+    server.intercept(|request, next| {
+        let spelling = match request.query().unwrap_or_default() {
+            text if text.contains("?given") => "4.0",
+            text if text.contains("?neither") => "4.00",
+            _ => "4",
+        };
+        let response = next(request);
+        Response { body: response.body.replace("4.0", spelling), ..response }
+    });
+    let mut stores = StoreSet::new(vec![open(&server.entry("it", "scratch = true")).lease().unwrap()]);
+    let insert = Step::Update(parse_update(&format!("{PREFIXES}INSERT DATA {{ :a :p 4.0 }}"), None).unwrap());
+    let data = |trig| parse_trig(&format!("{PREFIXES}{trig}")).unwrap();
+    for (loaded, writes) in [(data(":a :p 4.0 ."), vec![]), (data(""), vec![insert])] {
+        let verdicts = ["?held", "?given", "?neither"].map(|var| {
+            let query = parse_query(&format!("{PREFIXES}SELECT {var} {{ :a :p {var} }}"), None).unwrap();
+            let case = Case { data: loaded.clone(), steps: [&writes[..], &[Step::Query(query)]].concat() };
+            stores.check_case(0, &case, None, &Oracles::default()).mismatch().map(|it| it.verdict)
+        });
+        assert_eq!(verdicts, [None, Some(Verdict::Note), Some(Verdict::Bug)]);
+    }
 }
