@@ -10,6 +10,7 @@ mod metamorphic;
 mod oracles;
 mod pairs;
 mod privacy;
+mod query_spellings;
 mod step_run;
 mod store_handle;
 mod store_set;

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::foreign_terms::hide_foreign_terms;
 use super::given_data::GivenData;
+use super::query_spellings::in_query_spellings;
 use super::test_query::{Needs, TestQuery};
 use super::view::{Author, Evaluation, View};
 use crate::finding::Verdict;
@@ -387,7 +388,7 @@ impl StoreHandle {
                 let mut mismatch = judge_answered(expected, answer)?;
                 if mismatch.verdict == Verdict::Bug
                     && (self.rests_on_wrong_load(test_query, &expected.answer)
-                        || self.is_right_as_given(test_query, answer))
+                        || self.is_right_in_other_spellings(test_query, answer))
                 {
                     (mismatch.verdict, mismatch.freedoms) = (Verdict::Note, Freedom::Rewriting.into());
                 }
@@ -416,11 +417,20 @@ impl StoreHandle {
         }
     }
 
-    /// A store that gives a literal back in another spelling may give it as it was loaded elsewhere.
-    fn is_right_as_given(&self, test_query: &TestQuery, answer: &Answer) -> bool {
-        self.loaded_data.as_ref().is_some_and(|LoadedData { view, given, .. }| {
-            !view.quirks.rewrites.is_empty() && given.allows(test_query, answer, &self.lease, self.author)
-        })
+    /// A store that gives a literal back in another spelling may also give it as it was loaded, or as the query has it.
+    fn is_right_in_other_spellings(&self, test_query: &TestQuery, answer: &Answer) -> bool {
+        let Some(LoadedData { view, given, .. }) = &self.loaded_data else { return false };
+        if view.quirks.rewrites.is_empty() {
+            return false;
+        }
+        let allows = |test_query: &TestQuery, view: Arc<View>| {
+            test_query.evaluate(&view, &self.lease, self.author).as_ref().as_ref().is_ok_and(|expected| {
+                judge_answered(expected, answer).is_none_or(|mismatch| mismatch.verdict != Verdict::Bug)
+            })
+        };
+        given.view(self.author).is_some_and(|view| allows(test_query, view))
+            || in_query_spellings(&test_query.query, view, answer)
+                .is_some_and(|(test_query, view)| allows(&test_query, view))
     }
 
     /// Sends a write and reads the store back. An error means that it was not sent.

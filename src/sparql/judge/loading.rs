@@ -92,7 +92,7 @@ impl Digest {
 }
 
 /// What is the same for the literals that a store may merge: one type, derived ones aside, and one value.
-fn meaning(term: &Term) -> u64 {
+pub fn meaning(term: &Term) -> u64 {
     let datum = Datum::new(term.clone());
     match &datum.value {
         Value::Number(number) => {

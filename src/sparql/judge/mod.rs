@@ -18,6 +18,6 @@ pub use answer::judge_answer;
 pub use answer::{judge_answered, judge_failed_query, judge_failure};
 pub use change::{Difference, Excerpt, Ties, has_same_rows, steady_columns};
 pub use differential::compare_answers;
-pub use loading::{BlankTable, judge_failed_loading, judge_loading};
+pub use loading::{BlankTable, judge_failed_loading, judge_loading, meaning};
 pub use state::{compare_states, judge_write};
 pub use trees::{Cells, Mismatch, Sparql};

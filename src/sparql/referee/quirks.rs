@@ -102,6 +102,14 @@ impl Quirks {
         agreeing.1
     }
 
+    pub fn may_rewrite(&self, constant: &Term) -> bool {
+        constant.as_literal().is_some() && self.fate_of(&Datum::new(constant.clone())) != Fate::Kept
+    }
+
+    pub fn without_rewrites(&self) -> Quirks {
+        Quirks { rewrites: BTreeSet::new(), ..self.clone() }
+    }
+
     pub(super) fn fate_of(&self, constant: &Datum) -> Fate {
         if self.rewrites.is_empty() {
             return Fate::Kept;

@@ -256,6 +256,35 @@ fn a_value_that_comes_back_wrong_makes_no_bug_of_an_answer_that_is_right_for_the
 }
 
 #[test]
+fn a_store_that_respells_literals_may_show_a_value_as_the_query_spells_it() {
+    let verdict = |respells: bool, shown: &'static str, query: &str| {
+        let server = Server::over(Arc::new(Correct::default()));
+        server.intercept(move |request, next| {
+            let is_tested = request.query().unwrap_or_default().contains("?tested");
+            let response = next(request);
+            let body = match (is_tested, respells) {
+                (true, _) => response.body.replace("\"2.5\"", &format!("\"{shown}\"")),
+                (false, true) => response.body.replace("5.50", "5.5"),
+                (false, false) => response.body.clone(),
+            };
+            Response { body, ..response }
+        });
+        let mut stores = StoreSet::new(vec![open(&server.entry("it", "scratch = true")).lease().unwrap()]);
+        let query = parse_query(&format!("{PREFIXES}{query}"), None).unwrap();
+        let data = parse_trig(&format!("{PREFIXES}:a :p 2.5 .")).unwrap();
+        let case = Case { data, steps: vec![Step::Query(query)] };
+        stores.check_case(0, &case, None, &Oracles::default()).mismatch().map(|it| it.verdict)
+    };
+    for query in ["SELECT * { VALUES ?tested { 2.50 2.5 } }", "SELECT (2.50 AS ?c) ?tested { :a :p ?tested }"]
+    {
+        assert_eq!(verdict(true, "2.50", query), Some(Verdict::Note), "{query}");
+        assert_eq!(verdict(true, "2.500", query), Some(Verdict::Bug), "{query}");
+        assert_eq!(verdict(false, "2.50", query), Some(Verdict::Bug), "{query}");
+    }
+    assert_eq!(verdict(true, "3.50", "SELECT (3.50 AS ?c) ?tested { :a :p ?tested }"), Some(Verdict::Bug));
+}
+
+#[test]
 fn a_literal_that_comes_back_respelled_may_be_answered_as_it_was_given() {
     let server = Server::over(Arc::new(Correct::default()));
     server.intercept(|request, next| {
