@@ -68,6 +68,7 @@ impl StoreSet {
                 by_referee.and_then(|it| Some(Outcome::Answer(it.as_ref().as_ref().ok()?.answer.clone())));
             return conclude(handle, Some(&run.query), (|| outcome_of(reply), expected), violations, oracles);
         }
+        let sent = self.handles[store].lease.update_as_sent(step, text);
         let written = match self.handles[store].write(step, text) {
             Ok(written) => written,
             Err(error) => return self.not_tried(store, error, oracles),
@@ -82,7 +83,9 @@ impl StoreSet {
         let expected = effect.map(|effect| Outcome::State(effect.state.clone()));
         writes[store] = Some(written);
         let violations = check(&self.handles, store, StepRun::Write(&writes), oracles);
-        conclude(&self.handles[store], None, (|| outcome, expected), violations, oracles)
+        let mut result = conclude(&self.handles[store], None, (|| outcome, expected), violations, oracles);
+        result.store_result.sent = sent;
+        result
     }
 
     /// Whatever went wrong before the last step is another case's finding.

@@ -1,10 +1,12 @@
 //! Other people's data in a shared store: never changed, never read.
 
-use rd2::internals::finding::Verdict;
+use rd2::internals::finding::{Oracles, Verdict};
 use rd2::internals::server::FailureKind;
+use rd2::internals::sparql::check::StoreSet;
 use rd2::internals::sparql::generate::{Round, Settings};
 use rd2::internals::sparql::judge;
 use rd2::internals::sparql::referee::{Budget, Quirks, Referee};
+use rd2::internals::triage::Leases;
 
 use super::*;
 
@@ -15,6 +17,20 @@ fn shared(trig: &str) -> (Server, Lease) {
     let lease = loaded(&open(&server.entry("mock", "updates = true")), trig);
     server.take_log();
     (server, lease)
+}
+
+#[test]
+fn the_result_of_an_update_has_its_text_as_sent() {
+    let (server, lease) = shared("");
+    let mut stores = StoreSet::new(vec![lease]);
+    let text = format!("{PREFIX}# mine\nINSERT {{ GRAPH :g1 {{ ?s :q ?o }} }} WHERE {{ ?s :p ?o }}");
+    let steps = vec![Step::Update(parse_update(&text, None).unwrap())];
+    let case = Case { data: Dataset::clone(&data(CASE)), steps };
+    for text in [None, Some(&text[..])] {
+        let sent = stores.check_case(0, &case, text, &Oracles::default()).store_result.sent.unwrap();
+        let mut received = server.take_log().into_iter().filter_map(|request| request.update());
+        assert_eq!(received.rfind(|update| update.contains("USING")), Some(sent));
+    }
 }
 
 #[test]

@@ -269,6 +269,13 @@ impl Lease {
         confined.map_or_else(|| self.delivery(query, text).1.into_owned(), |confined| confined.text)
     }
 
+    /// The text that `write_as` would send now, if the step is an update that is confined.
+    pub fn update_as_sent(&self, step: &Step, text: Option<&str>) -> Option<String> {
+        let (sent, _, text) = self.names.as_ref()?.confine_write(step, text, self.target.is_shared()).ok()?;
+        let Step::Update(update) = sent else { return None };
+        Some(text.unwrap_or_else(|| update.to_string()))
+    }
+
     /// An update or Graph Store request, behind the write guard; `Skipped` if it is not sent.
     #[cfg(feature = "internals")]
     pub fn write(&mut self, step: &Step) -> Result<(), RequestError> {
