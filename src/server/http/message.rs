@@ -80,9 +80,13 @@ impl Response {
     }
 
     pub fn shows(&self, signs: &[String]) -> bool {
+        self.first_shown(signs).is_some()
+    }
+
+    pub fn first_shown<'s>(&self, signs: &'s [String]) -> Option<&'s String> {
         let head = String::from_utf8_lossy(&self.body[..self.body.len().min(4096)]);
         let tail = self.tail(4096);
-        signs.iter().any(|sign| head.contains(sign) || tail.contains(sign))
+        signs.iter().find(|sign| head.contains(*sign) || tail.contains(*sign))
     }
 }
 

@@ -27,6 +27,7 @@ fn what_was_not_taken_is_no_fault_of_the_engine() {
         });
         assert_turned_away(ask(&lease, "SELECT ?faulty {}"), &status.to_string());
     }
+    assert_eq!(ask(&lease, "SELECT ?faulty {}").unwrap_err().headline(), "over a limit of the store (D1CTX)");
     assert_eq!(rows(&lease, ALL), [":b"]);
 }
 

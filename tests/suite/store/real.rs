@@ -149,6 +149,25 @@ fn real_virtuoso() {
 
 #[test]
 #[ignore = "needs real servers"]
+fn real_virtuoso_may_refuse_what_is_too_large_for_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let lease = loaded(&assert_modifies("virtuoso", "", folder.path()), ":a :p 1 .");
+    let repeated = |count, part: &str, between| {
+        Vec::from_iter((0..count).map(|n: u32| part.replace('N', &n.to_string()))).join(between)
+    };
+    for pattern in [
+        format!("?s ?p ?o FILTER (?o IN ({}))", repeated(4096, "N", ", ")),
+        repeated(1024, "{ :sN :p ?o }", " UNION "),
+        format!("VALUES ?o {{ 1 2 }} BIND ({} AS ?v)", repeated(512, "?o = N", " || ")),
+    ] {
+        let failure = ask(&lease, &format!("SELECT * {{ {pattern} }}")).unwrap_err();
+        assert_eq!(failure.kind, FailureKind::Skipped, "{failure}");
+        assert!(failure.headline().starts_with("over a limit of the store"), "{failure}");
+    }
+}
+
+#[test]
+#[ignore = "needs real servers"]
 fn real_oxigraph_server() {
     exercise("oxigraph-server", "");
 }

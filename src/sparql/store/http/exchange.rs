@@ -47,8 +47,10 @@ pub fn failure_of_status(remote: &Remote, response: &Response, limits: Limits) -
         401 | 407 => RequestError::new(FailureKind::Unavailable, said),
         404 => RequestError::new(FailureKind::Crash, said),
         300..=399 | 403 | 413 | 414 | 429 | 431 | 502 | 503 => RequestError::turned_away(said),
-        _ if response.shows(&remote.limit_signs) => RequestError::turned_away(said),
-        _ => RequestError::refused(said),
+        _ => match response.first_shown(&remote.limit_signs) {
+            Some(sign) => RequestError::turned_away(format!("over a limit of the store ({sign}): {said}")),
+            None => RequestError::refused(said),
+        },
     };
     failure.showing(Symptom::Status(status))
 }
