@@ -1,5 +1,6 @@
 //! Sends a case to stores, and judges what comes back.
 
+mod by_value;
 mod confirm;
 mod differential;
 mod evidence;
@@ -10,7 +11,6 @@ mod metamorphic;
 mod oracles;
 mod pairs;
 mod privacy;
-mod query_spellings;
 mod step_run;
 mod store_handle;
 mod store_set;

@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::by_value::ByValue;
 use super::foreign_terms::hide_foreign_terms;
 use super::given_data::GivenData;
-use super::query_spellings::in_query_spellings;
 use super::test_query::{Needs, TestQuery};
 use super::view::{Author, Evaluation, View};
 use crate::finding::Verdict;
@@ -417,20 +417,22 @@ impl StoreHandle {
         }
     }
 
-    /// A store that gives a literal back in another spelling may also give it as it was loaded, or as the query has it.
+    /// A store that gives a literal back in another spelling may also give it as it was loaded, or in a third.
     fn is_right_in_other_spellings(&self, test_query: &TestQuery, answer: &Answer) -> bool {
         let Some(LoadedData { view, given, .. }) = &self.loaded_data else { return false };
         if view.quirks.rewrites.is_empty() {
             return false;
         }
-        let allows = |test_query: &TestQuery, view: Arc<View>| {
+        let allows = |test_query: &TestQuery, view: Arc<View>, answer: &Answer| {
             test_query.evaluate(&view, &self.lease, self.author).as_ref().as_ref().is_ok_and(|expected| {
                 judge_answered(expected, answer).is_none_or(|mismatch| mismatch.verdict != Verdict::Bug)
             })
         };
-        given.view(self.author).is_some_and(|view| allows(test_query, view))
-            || in_query_spellings(&test_query.query, view, answer)
-                .is_some_and(|(test_query, view)| allows(&test_query, view))
+        given.view(self.author).is_some_and(|view| allows(test_query, view, answer))
+            || [ByValue::as_shown, ByValue::canonical].iter().any(|by_value| {
+                by_value(&test_query.query, view, answer)
+                    .is_some_and(|it| allows(&it.query, it.view, &it.answer))
+            })
     }
 
     /// Sends a write and reads the store back. An error means that it was not sent.

@@ -140,6 +140,17 @@ impl Datum {
         Datum::with_value(Term::xsd(number.canonical(), datatype), Value::Number(number.into()))
     }
 
+    /// Its value in the canonical form of its datatype, where the referee knows one.
+    pub fn canonical(&self) -> Option<Term> {
+        match &self.value {
+            Value::Number(number) if !number.out_of_range => Some(Term::xsd(number.canonical(), self.xsd()?)),
+            Value::Boolean(truth) => Some(Term::boolean(*truth)),
+            Value::DateTime(moment) => Some(Term::xsd(moment.to_string(), self.xsd()?)),
+            Value::Temporal(value) => value.to_term(),
+            _ => None,
+        }
+    }
+
     pub fn of_boolean(truth: bool) -> Datum {
         Datum::with_value(Term::boolean(truth), Value::Boolean(truth))
     }

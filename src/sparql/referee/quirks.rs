@@ -102,8 +102,13 @@ impl Quirks {
         agreeing.1
     }
 
-    pub fn may_rewrite(&self, constant: &Term) -> bool {
-        constant.as_literal().is_some() && self.fate_of(&Datum::new(constant.clone())) != Fate::Kept
+    /// Whether it changes the spelling of ordinary, valid literals of the datatype of this valid one.
+    pub fn respells_datatype_of(&self, term: &Term) -> bool {
+        kind_of(&Datum::new(term.clone())).is_some_and(|(datatype, form)| {
+            let is_ordinary = |rewrite: &&Rewrite| !matches!(rewrite.form, Form::Extreme | Form::IllTyped);
+            form != Form::IllTyped
+                && self.rewrites.iter().filter(is_ordinary).any(|it| it.datatype == datatype)
+        })
     }
 
     pub fn without_rewrites(&self) -> Quirks {

@@ -256,14 +256,16 @@ fn a_value_that_comes_back_wrong_makes_no_bug_of_an_answer_that_is_right_for_the
 }
 
 #[test]
-fn a_store_that_respells_literals_may_show_a_value_as_the_query_spells_it() {
-    let verdict = |respells: bool, shown: &'static str, query: &str| {
+fn a_store_that_respells_literals_may_show_a_value_in_any_spelling() {
+    let verdict_on = |trig: &str, respells: bool, shown: &'static str, query: &str| {
         let server = Server::over(Arc::new(Correct::default()));
         server.intercept(move |request, next| {
             let is_tested = request.query().unwrap_or_default().contains("?tested");
             let response = next(request);
             let body = match (is_tested, respells) {
-                (true, _) => response.body.replace("\"2.5\"", &format!("\"{shown}\"")),
+                (true, _) => {
+                    response.body.replace("\"02.5\"", "\"2.5\"").replace("\"2.5\"", &format!("\"{shown}\""))
+                }
                 (false, true) => response.body.replace("5.50", "5.5"),
                 (false, false) => response.body.clone(),
             };
@@ -271,17 +273,29 @@ fn a_store_that_respells_literals_may_show_a_value_as_the_query_spells_it() {
         });
         let mut stores = StoreSet::new(vec![open(&server.entry("it", "scratch = true")).lease().unwrap()]);
         let query = parse_query(&format!("{PREFIXES}{query}"), None).unwrap();
-        let data = parse_trig(&format!("{PREFIXES}:a :p 2.5 .")).unwrap();
+        let data = parse_trig(&format!("{PREFIXES}{trig}")).unwrap();
         let case = Case { data, steps: vec![Step::Query(query)] };
         stores.check_case(0, &case, None, &Oracles::default()).mismatch().map(|it| it.verdict)
     };
-    for query in ["SELECT * { VALUES ?tested { 2.50 2.5 } }", "SELECT (2.50 AS ?c) ?tested { :a :p ?tested }"]
-    {
+    let (trig, text) = (":a :p 02.5 .", "SELECT (STR(?o) AS ?tested) { :a :p ?o }");
+    assert_eq!(verdict_on(trig, true, "2.5", text), Some(Verdict::Note));
+    assert_eq!(verdict_on(trig, true, "002.5", text), Some(Verdict::Bug));
+    assert_eq!(verdict_on(trig, false, "2.5", text), Some(Verdict::Bug));
+    let held_apart = verdict_on(":a :p 2.5 . :b :p 2.50 .", true, "2.50", "SELECT * { :a :p ?tested }");
+    assert_eq!(held_apart, Some(Verdict::Bug));
+    let verdict = |respells, shown, query| verdict_on(":a :p 2.5 .", respells, shown, query);
+    for query in [
+        "SELECT * { :a :p ?tested }",
+        "SELECT * { VALUES ?tested { 2.50 2.5 02.5 } }",
+        "SELECT (2.50 AS ?constant) ?tested { :a :p ?tested }",
+    ] {
         assert_eq!(verdict(true, "2.50", query), Some(Verdict::Note), "{query}");
-        assert_eq!(verdict(true, "2.500", query), Some(Verdict::Bug), "{query}");
+        assert_eq!(verdict(true, "2.51", query), Some(Verdict::Bug), "{query}");
         assert_eq!(verdict(false, "2.50", query), Some(Verdict::Bug), "{query}");
     }
-    assert_eq!(verdict(true, "3.50", "SELECT (3.50 AS ?c) ?tested { :a :p ?tested }"), Some(Verdict::Bug));
+    for of_another_datatype in ["SELECT ('2.5'^^xsd:double AS ?tested) {}", "SELECT ('2.5' AS ?tested) {}"] {
+        assert_eq!(verdict(true, "2.50", of_another_datatype), Some(Verdict::Bug));
+    }
 }
 
 #[test]
@@ -301,7 +315,8 @@ fn a_literal_that_comes_back_respelled_may_be_answered_as_it_was_given() {
     let data = |trig| parse_trig(&format!("{PREFIXES}{trig}")).unwrap();
     for (loaded, writes) in [(data(":a :p 4.0 ."), vec![]), (data(""), vec![insert])] {
         let verdicts = ["?held", "?given", "?neither"].map(|var| {
-            let query = parse_query(&format!("{PREFIXES}SELECT {var} {{ :a :p {var} }}"), None).unwrap();
+            let query =
+                parse_query(&format!("{PREFIXES}SELECT (STR(?o) AS {var}) {{ :a :p ?o }}"), None).unwrap();
             let case = Case { data: loaded.clone(), steps: [&writes[..], &[Step::Query(query)]].concat() };
             stores.check_case(0, &case, None, &Oracles::default()).mismatch().map(|it| it.verdict)
         });
